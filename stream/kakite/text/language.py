@@ -1,0 +1,51 @@
+"""Whether a text is Japanese, told from the scripts that it is written in."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from kakite.arrays import Ints, Mask
+from kakite.text.tape import code_points
+
+_NEUTRAL, _KANA, _KANJI, _HANZI, _HANGUL, _ALPHABET = _SCRIPTS = range(6)
+
+# In the Japanese character set, but everyday words only in Chinese.
+_CHINESE_CHARACTERS = "很們這嗎吧沒麼讓妳哪跟說裡"
+# Chinese that is spelled with nothing but characters common in Japanese.
+_CHINESE_WORDS = re.compile(
+    "非常[好棒不喜方]|[不太真挺超][棒錯]|好吃|好看|可以|我[的是在也不都]|喜歡|謝謝|漂亮|乾淨|服務"
+    "|房間|酒店|餐廳|早餐|[太好]了|[也都就還不]是|但是"
+)
+# A kana or kanji carries about as much as this many letters, and brand names come in letters.
+_LETTERS_PER_CHARACTER = 8
+
+
+def is_japanese(texts: Sequence[str]) -> Mask:
+    """Which normalised texts are mainly Japanese, shape (texts,). Kanji alone can be."""
+    rows = np.arange(len(texts)).repeat([len(text) for text in texts])
+    scripts = _scripts().take(code_points("".join(texts)), mode="clip")
+    counts = np.bincount(rows * len(_SCRIPTS) + scripts, minlength=len(texts) * len(_SCRIPTS))
+    _, kana, kanji, hanzi, hangul, letters = counts.reshape(-1, len(_SCRIPTS)).T
+    japanese: Mask = (kana + kanji > hangul + letters / _LETTERS_PER_CHARACTER) & (hanzi <= kana)
+    for row in np.flatnonzero(japanese & (kana == 0)).tolist():
+        japanese[row] = not _CHINESE_WORDS.search(texts[row])
+    return japanese
+
+
+@cache
+def _scripts() -> Ints:
+    """The script of each code point. The last entry stands for all those above it."""
+    table = np.full(0x20001, _NEUTRAL, dtype=np.uint8)
+    for script, first, last in [
+        *((_ALPHABET, ord(a), ord(z)) for a, z in ["AZ", "az", "À\u1fff"]),
+        *((_KANA, ord(a), ord(z)) for a, z in ["ぁゖ", "ァヺ"]),
+        *((_HANGUL, ord(a), ord(z)) for a, z in ["\u1100\u11ff", "가힣"]),
+        (_HANZI, 0x3400, 0x9FFF),
+    ]:
+        table[first : last + 1] = script
+    ideographs = "".join(map(chr, range(0x4E00, 0xA000)))
+    table[code_points(ideographs.encode("cp932", "ignore").decode("cp932"))] = _KANJI
+    table[code_points(_CHINESE_CHARACTERS)] = _HANZI
+    return table

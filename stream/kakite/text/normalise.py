@@ -1,0 +1,45 @@
+"""One spelling for texts that differ only in encoding habits, white space or markup."""
+
+import html
+import re
+import unicodedata
+
+_ENTITY = re.compile(r"&#?[0-9A-Za-z]{1,32};")
+# No pattern reads past the next "<", which keeps unclosed markup linear.
+_CODE = re.compile(r"<(script|style)\b[^<>]*>[^<]*</\1\s*>|<![^<>]*>", re.IGNORECASE)
+_BLOCK_TAG = re.compile(
+    r"</?(?:br|p|div|li|[ou]l|t[dhr]|table|h[1-6r]|blockquote|section|article)\b[^<>]*>",
+    re.IGNORECASE,
+)
+_TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9:-]*(?:[\s/][^<>]*)?>")
+_URL = re.compile(r"(?:https?://|www\.)[!#-'*-;=?-~]+")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+# NFKC is quadratic in a run of combining marks, so long texts go through it in pieces.
+_PIECE_LENGTH = 1000
+_PIECE = re.compile(rf"(?s).{{1,{_PIECE_LENGTH}}}[\u0300-\u036f\u3099\u309a\uff9e\uff9f]{{0,8}}")
+
+
+def normalise(text: str) -> str:
+    """Apply NFKC, drop markup and URLs, and make each run of blanks or controls one space.
+
+    >>> normalise(" <b>ｺﾞﾊﾝ</b>が\\r\\n\\0おいしい！ https://example.com ")
+    'ゴハンが おいしい!'
+    """
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = _compose(text)
+    if "<" in text:
+        text = _TAG.sub("", _BLOCK_TAG.sub(" ", _CODE.sub("", text)))
+    if "://" in text or "www." in text:
+        text = _URL.sub("", text)
+    text = " ".join(text.split())
+    if text.isprintable():
+        return text
+    return " ".join(_CONTROL.sub(" ", _INVISIBLE.sub("", text)).split())
+
+
+def _compose(text: str) -> str:
+    if len(text) <= _PIECE_LENGTH:
+        return unicodedata.normalize("NFKC", text)
+    return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text))

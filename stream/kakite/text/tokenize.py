@@ -1,0 +1,96 @@
+"""Words and their parts of speech, from MeCab, as arrays.
+
+MeCab is asked for one formatted string a text, which is three times faster than walking its nodes.
+It gives each word's context id, which fixes the part of speech and costs nothing to print.
+"""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import fugashi
+import numpy as np
+import unidic_lite
+
+from kakite.arrays import Ints, Mask
+from kakite.text.tape import END, Tape, code_points
+
+_DICTIONARY = Path(unidic_lite.DICDIR)
+# MeCab is quadratic in a run of one kind of character, so it reads pieces, cut at a sentence's end.
+_PIECE_LENGTH = 500
+_PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}(?:$|(?<=[。!? ]))|.{{{_PIECE_LENGTH}}}")
+_ID_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The words of a batch on one tape, a space after each. The arrays have shape (tokens,).
+
+    An `END` token, whose context id is 0, follows each text.
+    """
+
+    tape: Tape
+    row: Ints
+    start: Ints
+    stop: Ints
+    context: Ints
+
+    def tagged(self, *parts_of_speech: str) -> Mask:
+        """Which tokens have one of these UniDic parts of speech."""
+        return _contexts_of(parts_of_speech)[self.context]
+
+
+def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
+    """Split normalised texts into words as written, or into their uninflected spellings."""
+    pieces = [[text] if len(text) <= _PIECE_LENGTH else _PIECE.findall(text) for text in texts]
+    parse = _tagger(base_forms).parse
+    printed = code_points("\t".join([parse(piece) for text in pieces for piece in text]) + "\t")
+    tabs = np.flatnonzero(printed == ord("\t"))
+    after_id, after_word = tabs[0::2], tabs[1::2]
+    before_id = np.concatenate(([-1], after_word[:-1]))
+    context = _read_numbers(printed, before_id + 1, after_id)
+
+    widths = after_word - after_id
+    stop = widths.cumsum() - 1
+    start = stop - widths + 1
+    codes = printed[np.arange(stop[-1] + 1) + (after_id + 1 - start).repeat(widths)]
+    codes[stop] = ord(" ")
+
+    row_of_piece = np.arange(len(texts), dtype=np.int32).repeat([len(text) for text in pieces])
+    row = row_of_piece.repeat(np.diff(np.flatnonzero(context == 0), prepend=-1))
+    return Tokens(Tape(codes), row, start, stop, context)
+
+
+@cache
+def parts_of_speech() -> list[tuple[str, ...]]:
+    """The two top levels of the part of speech, by context id."""
+    lines = (_DICTIONARY / "left-id.def").read_text(encoding="utf-8").splitlines()
+    return [tuple(line.partition(" ")[2].split(",")[:2]) for line in lines]
+
+
+@cache
+def _contexts_of(wanted: tuple[str, ...]) -> Mask:
+    return np.array([levels[0] in wanted for levels in parts_of_speech()])
+
+
+@cache
+def _tagger(base_forms: bool) -> fugashi.GenericTagger:
+    # Field 10 is orthBase. The lemma would fold あたし and わたし into 私.
+    word = "%f[10]" if base_forms else "%m"
+    options = [
+        *("-r", str(_DICTIONARY / "mecabrc"), "-d", str(_DICTIONARY), "-O", ""),
+        *("-F", rf"%phl\t{word}\t", "-U", r"%phl\t%m\t", "-E", rf"0\t{END}"),
+    ]
+    return fugashi.GenericTagger(shlex.join(options))
+
+
+def _read_numbers(codes: Ints, start: Ints, stop: Ints) -> Ints:
+    """The decimal numbers printed at codes[start:stop]."""
+    numbers = np.zeros(len(start), dtype=np.int64)
+    for place in range(_ID_DIGITS):
+        at = stop - 1 - place
+        numbers += (at >= start) * (codes[at] - ord("0")) * 10**place
+    return numbers
