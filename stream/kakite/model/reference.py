@@ -1,0 +1,79 @@
+"""What a model's training text looked like, for a stream to be compared with."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from kakite.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Averages of the training texts, by band of length.
+
+    Long and short texts come from different writers, and a stream that keeps only the long ones
+    has not changed its audience. So each text is compared with texts of its own length.
+
+    Shapes: b bands; k classes, those of all attributes side by side; s independent directions
+    in which the scores vary; c common features; w directions of wording.
+    """
+
+    edges: Ints
+    """(b - 1,) The length at which each band after the first begins."""
+    mix: Floats
+    """(b, k) The share of each class."""
+    mean_p: Floats
+    """(b, k) The mean out-of-fold probability of each class."""
+    weight: Floats
+    """(b,) How much a text says about its writer, where the average text says 1."""
+    whiten: Floats
+    """(k, s) Turns `p - mean_p` into uncorrelated scores of unit variance."""
+    response: Floats
+    """(s, k) How the mean of those scores moves when the classes' shares do."""
+    common: Ints
+    """(c,) The feature columns by which wording is judged."""
+    axes: Floats
+    """(c, w) Uncorrelated directions of unit variance that no change of mix moves along."""
+    mean_wording: Floats
+    """(b, w) The mean position on those axes."""
+    writers: Ints
+    """(1,) How many writers the averages rest on."""
+
+    def __post_init__(self) -> None:
+        (b, k), (c, w), (s, _) = self.mix.shape, self.axes.shape, self.response.shape
+        shapes = [(b - 1,), (b, k), (b, k), (b,), (k, s), (s, k), (c,), (c, w), (b, w), (1,)]
+        for (name, array), shape in zip(self.arrays().items(), shapes, strict=True):
+            if array.shape != shape or not np.isfinite(array).all():
+                raise ValueError(f"the reference's {name} must be finite, of shape {shape}")
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        return cls(**{field.name: arrays[field.name] for field in fields(cls)})
+
+    def band(self, lengths: Ints) -> Ints:
+        return self.edges.searchsorted(lengths, side="right")
+
+    def wording(self, features: csr_array) -> Floats:
+        """(n, w) Each text's position on the axes; the same bits in a batch of any size."""
+        slots, axes = self._lookup
+        narrow = csr_array(
+            (features.data, slots.take(features.indices, mode="clip"), features.indptr),
+            shape=(features.shape[0], len(axes)),
+        )
+        positions: Floats = narrow @ axes
+        return positions
+
+    @cached_property
+    def _lookup(self) -> tuple[Ints, Floats]:
+        """Every rare feature is sent to one row of zeros, so that the table stays in cache."""
+        slots = np.full(self.common.max(initial=0) + 2, len(self.common), dtype=np.int32)
+        slots[self.common] = np.arange(len(self.common))
+        return slots, np.pad(self.axes, ((0, 1), (0, 0)))

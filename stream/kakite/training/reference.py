@@ -1,0 +1,105 @@
+"""Fit the reference that a bundle carries for following a stream."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.utils.extmath import randomized_svd
+
+from kakite.arrays import Floats, Ints
+from kakite.model.reference import Reference
+
+BANDS = 8
+TEXTS_PER_BAND = 250
+COMMON_FEATURES = 2000
+WORDING_AXES = 24
+# The tracker rounds scores to about this, so a direction that varies less is noise.
+SMALLEST_SPREAD = 0.005
+
+
+def fit_reference(
+    features: csr_array,
+    lengths: Ints,
+    labels: Sequence[Ints],
+    writers: Ints,
+    p: Sequence[Floats],
+) -> Reference:
+    """Summarise training texts.
+
+    For each attribute, `labels` holds (n,) class indices, -1 where unknown, and `p` holds
+    (n, classes) probabilities, calibrated and from models that did not see the text's writer.
+    """
+    edges = _edges(lengths)
+    band = edges.searchsorted(lengths, side="right")
+    mix, classes = _centre_labels(labels, [each.shape[1] for each in p], band)
+
+    mean_p = _band_means(np.hstack(p), band)
+    scores = np.hstack(p) - mean_p[band]
+    energy = _band_means((scores**2).sum(axis=1, keepdims=True), band)[:, 0] + SMALLEST_SPREAD**2
+    weight = energy / energy[band].mean()
+    whiten = _whitening(scores, SMALLEST_SPREAD)
+    # One regression on all attributes: the young write a little like women, and a younger
+    # audience must not be read as a more female one.
+    response = np.linalg.lstsq(classes * weight[band, None], scores @ whiten, rcond=1e-6)[0].T
+
+    common = _common(features)
+    axes = _wording_axes(features[:, common], band, classes).astype(np.float32)
+    return Reference(
+        edges=edges,
+        mix=mix,
+        mean_p=mean_p,
+        weight=weight,
+        whiten=whiten,
+        response=response,
+        common=common,
+        axes=axes,
+        mean_wording=_band_means(features[:, common] @ axes, band),
+        writers=np.array([len(np.unique(writers))]),
+    )
+
+
+def _edges(lengths: Ints) -> Ints:
+    """Bands of about equal size, none of them empty."""
+    bands = min(BANDS, max(1, len(lengths) // TEXTS_PER_BAND))
+    edges: Ints = np.unique(np.sort(lengths)[np.arange(1, bands) * len(lengths) // bands])
+    return edges[edges > int(lengths.min())]
+
+
+def _band_means(values: Floats, band: Ints) -> Floats:
+    return np.array([values[band == b].mean(axis=0, dtype=float) for b in range(band.max() + 1)])
+
+
+def _centre_labels(labels: Sequence[Ints], sizes: list[int], band: Ints) -> tuple[Floats, Floats]:
+    """The (b, k) mix of each band, and (n, k) labels less their band's mix; 0 where unknown."""
+    mixes, centred = [], []
+    for label, size in zip(labels, sizes, strict=True):
+        onehot = (label[:, None] == np.arange(size)).astype(float)
+        # A trace of the overall mix stands in where a band has no labels.
+        shares = _band_means(onehot, band) + 1e-6 * onehot.mean(axis=0)
+        mixes.append(shares / shares.sum(axis=1, keepdims=True))
+        centred.append((onehot - mixes[-1][band]) * (label >= 0)[:, None])
+    return np.hstack(mixes), np.hstack(centred)
+
+
+def _whitening(centred: Floats, smallest_spread: float) -> Floats:
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(centred))
+    kept = variances > smallest_spread**2
+    whitening: Floats = directions[:, kept] / np.sqrt(variances[kept])
+    return whitening
+
+
+def _common(features: csr_array) -> Ints:
+    texts = np.bincount(features.indices, minlength=features.shape[1])
+    return np.sort(np.argsort(-texts, kind="stable")[:COMMON_FEATURES])
+
+
+def _wording_axes(features: csr_array, band: Ints, classes: Floats) -> Floats:
+    """The main directions of the features, whitened, less those between the classes' means."""
+    class_directions = np.linalg.matrix_rank(classes, rtol=1e-6)
+    main = randomized_svd(features, WORDING_AXES + class_directions, random_state=0)[2].T
+    positions = (features @ main).astype(float)
+    positions -= _band_means(positions, band)[band]
+    whitening = _whitening(positions, 1e-3 * positions.std() + 1e-6)
+    directions = np.linalg.svd(whitening.T @ positions.T @ classes)[0]
+    axes: Floats = main @ whitening @ directions[:, class_directions:]
+    return axes
