@@ -1,0 +1,1 @@
+"""Following the mix of writers in a stream."""

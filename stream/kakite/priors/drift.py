@@ -1,0 +1,42 @@
+"""How far a stream's wording is from the training text's, whatever its mix of writers."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+from kakite.arrays import Ints
+from kakite.priors.belief import Domain
+from kakite.priors.evidence import BLOCK, SPREAD_UNIT, Columns
+
+SHIFTED = 0.006
+"""The drift above which a stream no longer reads like the training text."""
+
+
+@dataclass(frozen=True)
+class Drift:
+    size: float
+    """The mean squared offset along the axes of wording, less what chance explains."""
+    chance: float
+    """What chance explains."""
+    axes: int
+
+    def error(self, size: float) -> float:
+        """The standard error of a measurement like this one, were the truth `size`."""
+        return sqrt((2 * self.chance + 4 * size) * self.chance / self.axes)
+
+
+def measure(blocks: Ints, columns: Columns, writers: int) -> Drift:
+    """The drift of (n, width) blocks from a reference that rests on so many writers."""
+    records = len(blocks) * BLOCK
+    mean = blocks.sum(axis=0) / (records * SPREAD_UNIT)
+    offset = mean[columns.wording]
+    axes = max(len(offset), 1)
+    chance = float(mean[columns.scatter]) / records + 1 / writers
+    return Drift(max(float(offset @ offset) / axes - chance, 0.0), chance, axes)
+
+
+def judge(drift: Drift, current: Domain) -> Domain:
+    """Change the verdict only on a measurement that is clearly on one side of the line."""
+    margin = 2 * drift.error(SHIFTED)
+    if drift.size > SHIFTED + margin:
+        return "shifted"
+    return "ok" if drift.size < SHIFTED - margin else current

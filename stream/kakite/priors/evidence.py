@@ -1,0 +1,77 @@
+"""What each record says about the audience, as integers.
+
+Integer sums do not depend on how records were batched, and a block of them is small enough to
+save with every transaction.
+"""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from kakite.arrays import Ints
+from kakite.model.model import Model, Scores
+
+BLOCK = 100
+"""Records in a block."""
+
+# No tally exceeds 256 either way, so a block's sum fits in 16 bits.
+SHARE_UNIT = 256
+SPREAD_UNIT = 32
+LARGEST_SPREAD = 8
+
+
+class Columns:
+    """Where each quantity stands in a row of tallies."""
+
+    def __init__(self, model: Model) -> None:
+        sizes = [len(attribute.classes) for attribute in model.attributes]
+        self.classes = _side_by_side(sizes)
+        """Each attribute's part of `scores` and of `labels`."""
+        widths = [sum(sizes), sum(sizes), len(sizes), model.reference.axes.shape[1]]
+        self.scores, self.labels, self.declared, self.wording = _side_by_side(widths)
+        self.scatter, self.weight = sum(widths), sum(widths) + 1
+        self.width = sum(widths) + 2
+
+
+@dataclass(frozen=True)
+class Evidence:
+    keys: list[int | None]
+    """A hash of each text, or None for a text with no known term."""
+    tallies: Ints
+    """(n, width) How each record differs from the training texts of its length."""
+
+    def __getitem__(self, rows: slice) -> "Evidence":
+        return Evidence(self.keys[rows], self.tallies[rows])
+
+
+def gather(model: Model, scores: Scores, declared: Ints | None = None) -> Evidence:
+    """Tally unadjusted scores, and (n, attributes) declared classes with -1 for none."""
+    reference, columns = model.reference, Columns(model)
+    band = reference.band(scores.length)
+    tallies = np.zeros((len(band), columns.width), dtype=np.float32)
+
+    tallies[:, columns.scores] = (np.hstack(scores.p) - reference.mean_p[band]) * SHARE_UNIT
+    tallies[:, columns.weight] = reference.weight.clip(0.1, LARGEST_SPREAD)[band] * SPREAD_UNIT
+
+    wording = reference.wording(scores.features) - reference.mean_wording[band]
+    wording = np.rint(wording.clip(-LARGEST_SPREAD, LARGEST_SPREAD) * SPREAD_UNIT)
+    tallies[:, columns.wording] = wording
+    scatter = np.einsum("ij,ij->i", wording, wording) / (max(wording.shape[1], 1) * SPREAD_UNIT)
+    tallies[:, columns.scatter] = scatter.clip(max=LARGEST_SPREAD * SPREAD_UNIT)
+
+    if declared is not None:
+        tallies[:, columns.declared] = declared >= 0
+        for label, classes in zip(declared.T, columns.classes, strict=True):
+            rows = np.flatnonzero(label >= 0)
+            chosen = label[rows, None] == np.arange(classes.stop - classes.start)
+            surprise = chosen - reference.mix[band[rows], classes]
+            tallies[:, columns.labels][rows, classes] = surprise * SHARE_UNIT
+
+    keys = scores.fingerprint.astype(np.uint32).astype(object)
+    keys[scores.features.indptr[1:] == scores.features.indptr[:-1]] = None
+    return Evidence(keys.tolist(), np.rint(tallies).astype(np.int16))
+
+
+def _side_by_side(widths: list[int]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
