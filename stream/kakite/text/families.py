@@ -25,7 +25,7 @@ _PRONOUN = re.compile(
 _PRONOUN_HEADS = ("代名詞", "名詞", "記号", "連体詞")
 
 _FUNCTION_WORDS = ("助詞", "助動詞")
-# ChaSen, which Kobayashi et al. used, counts UniDic's pronouns, suffixes and な-adjectives as nouns.
+# Kobayashi's tokenizer, ChaSen, counts UniDic's pronouns, suffixes and な-adjectives as nouns.
 _NOUNS_VERBS_ADJECTIVES = ("名詞", "代名詞", "形状詞", "接尾辞", "動詞", "形容詞")
 _INDEPENDENT_WORDS = ("名詞", "形状詞", "動詞", "形容詞", "副詞", "連体詞", "接続詞", "感動詞")
 

@@ -57,7 +57,9 @@ def count_terms(
     """How often each known term occurs in each normalised text, shape (texts, terms)."""
     column_bits = len(vocabulary).bit_length()
     # The leading zero starts `indptr`.
-    parts = [(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(1, np.int32))]
+    parts: list[tuple[Ints, Ints, Ints]] = [
+        (np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(1, np.int32))
+    ]
     for batch in _batches(texts, most_rows=1 << (31 - column_bits)):
         cells = _cells(families, vocabulary, batch, column_bits)
         parts.append(_count_cells(cells, len(batch.texts), column_bits))

@@ -11,6 +11,12 @@ from kakite.text.tape import code_points
 
 _NEUTRAL, _KANA, _KANJI, _HANZI, _HANGUL, _ALPHABET = _SCRIPTS = range(6)
 
+_RANGES = {
+    _ALPHABET: [("A", "Z"), ("a", "z"), ("À", "\u1fff")],
+    _KANA: [("ぁ", "ゖ"), ("ァ", "ヺ")],
+    _HANGUL: [("\u1100", "\u11ff"), ("가", "힣")],
+    _HANZI: [("\u3400", "\u9fff")],
+}
 # In the Japanese character set, but everyday words only in Chinese.
 _CHINESE_CHARACTERS = "很們這嗎吧沒麼讓妳哪跟說裡"
 # Chinese that is spelled with nothing but characters common in Japanese.
@@ -38,13 +44,9 @@ def is_japanese(texts: Sequence[str]) -> Mask:
 def _scripts() -> Ints:
     """The script of each code point. The last entry stands for all those above it."""
     table = np.full(0x20001, _NEUTRAL, dtype=np.uint8)
-    for script, first, last in [
-        *((_ALPHABET, ord(a), ord(z)) for a, z in ["AZ", "az", "À\u1fff"]),
-        *((_KANA, ord(a), ord(z)) for a, z in ["ぁゖ", "ァヺ"]),
-        *((_HANGUL, ord(a), ord(z)) for a, z in ["\u1100\u11ff", "가힣"]),
-        (_HANZI, 0x3400, 0x9FFF),
-    ]:
-        table[first : last + 1] = script
+    for script, ranges in _RANGES.items():
+        for first, last in ranges:
+            table[ord(first) : ord(last) + 1] = script
     ideographs = "".join(map(chr, range(0x4E00, 0xA000)))
     table[code_points(ideographs.encode("cp932", "ignore").decode("cp932"))] = _KANJI
     table[code_points(_CHINESE_CHARACTERS)] = _HANZI

@@ -1,0 +1,1 @@
+"""The bundle, scoring, calibration and abstention."""

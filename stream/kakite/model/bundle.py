@@ -1,0 +1,117 @@
+"""A model as one file of data: a zip of JSON and NumPy arrays, never pickle."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from kakite.errors import KakiteError
+from kakite.model.attribute import Attribute, Calibration
+from kakite.model.model import Model
+from kakite.model.reference import Reference
+from kakite.text.families import Family
+from kakite.text.features import Featurizer, Recipe
+from kakite.text.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+SUFFIX = ".kakite"
+
+# In a checkout this is a link to models/bundles, which the build follows.
+_SHIPPED = Path(__file__).parent.parent / "bundles"
+
+
+def load(name_or_path: str | Path) -> Model:
+    """A shipped model by its name, or any bundle by its path."""
+    shipped = {path.stem: path for path in _SHIPPED.glob(f"*{SUFFIX}")}
+    path = shipped.get(str(name_or_path), Path(name_or_path))
+    if not path.is_file():
+        names = ", ".join(sorted(shipped))
+        raise KakiteError(f"the model {name_or_path} is neither a file nor one of: {names}")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = {name: archive.read(name) for name in archive.namelist()}
+        return _build(members)
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError) as error:
+        raise KakiteError(f"{path} is not a model bundle, or is damaged: {error}") from error
+
+
+def dump(model: Model) -> bytes:
+    """The bundle's bytes, which depend on the model alone."""
+    members = _members(model)
+    header = {"format_version": FORMAT_VERSION, "sha256": _checksum(members)}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in {"bundle.json": orjson.dumps(header), **members}.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _checksum(members: Mapping[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(members):
+        digest.update(name.encode() + hashlib.sha256(members[name]).digest())
+    return digest.hexdigest()
+
+
+def _members(model: Model) -> dict[str, bytes]:
+    arrays: dict[str, Any] = {"scale": model.featurizer.scale, "weights": model.weights}
+    arrays |= {f"reference/{name}": array for name, array in model.reference.arrays().items()}
+    attributes = []
+    for attribute in model.attributes:
+        fields = asdict(attribute)
+        for name in ("held_out_p", "held_out_labels"):
+            arrays[f"{attribute.name}/{name}"] = fields.pop(name)
+        attributes.append(fields)
+    manifest = {"name": model.name, "recipe": model.featurizer.recipe, "attributes": attributes}
+    members = {
+        "model.json": orjson.dumps(manifest, option=orjson.OPT_SERIALIZE_NUMPY),
+        "terms.json": orjson.dumps(model.featurizer.vocabulary.terms),
+    }
+    for name, array in arrays.items():
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        members[f"{name}.npy"] = buffer.getvalue()
+    return members
+
+
+def _build(members: dict[str, bytes]) -> Model:
+    header = orjson.loads(members.pop("bundle.json"))
+    if header["format_version"] != FORMAT_VERSION:
+        raise KakiteError(
+            f"the bundle has format version {header['format_version']}, "
+            f"and this kakite reads version {FORMAT_VERSION}: upgrade kakite"
+        )
+    if header["sha256"] != _checksum(members):
+        raise ValueError("its checksum does not match")
+
+    def array(name: str) -> Any:
+        return np.load(io.BytesIO(members[f"{name}.npy"]), allow_pickle=False)
+
+    manifest = orjson.loads(members["model.json"])
+    families = tuple(Family(**family) for family in manifest["recipe"].pop("families"))
+    vocabulary = Vocabulary(orjson.loads(members["terms.json"]))
+    featurizer = Featurizer(Recipe(families, **manifest["recipe"]), vocabulary, array("scale"))
+    attributes = tuple(
+        Attribute(
+            fields["name"],
+            tuple(fields["classes"]),
+            tuple(fields["prior"]),
+            fields["target"],
+            tuple(fields["decades"]) if fields["decades"] else None,
+            Calibration(**{key: np.array(value) for key, value in fields["calibration"].items()}),
+            array(f"{fields['name']}/held_out_p"),
+            array(f"{fields['name']}/held_out_labels"),
+        )
+        for fields in manifest["attributes"]
+    )
+    reference = Reference(*(array(f"reference/{name}") for name in Reference.__match_args__))
+    return Model(
+        manifest["name"], featurizer, array("weights"), attributes, reference, header["sha256"]
+    )

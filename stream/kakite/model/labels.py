@@ -1,0 +1,53 @@
+"""Labels as people write them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_GENDERS = {
+    **dict.fromkeys(("女", "女性", "女子", "おんな", "f", "female", "woman"), "female"),
+    **dict.fromkeys(("男", "男性", "男子", "おとこ", "m", "male", "man"), "male"),
+}
+_AGE = re.compile(
+    r"(?:age_)?([0-9]{1,3})(?:\.0+)?(?:[歳才]|[歳才]?[代台](?:前半|後半)?|'?s)?"
+    r"(?:[歳才]?[-~〜]([0-9]{1,3})[歳才]?)?(以上|\+|_plus|[-~〜])?"
+)
+_AGE_CLASS = re.compile(r"age_([0-9]+)(?:s|_plus)")
+_OLDEST = 120
+_LONGEST_LABEL = 100
+
+
+def read_label(value: object, classes: tuple[str, ...]) -> int | None:
+    """The index of the class that `value` names, or None when it does not name exactly one.
+
+    >>> read_label("女性", ("female", "male")), read_label(34, ("age_20s", "age_30_plus"))
+    (0, 1)
+    """
+    if not isinstance(value, str | int | float) or len(text := str(value)) > _LONGEST_LABEL:
+        return None
+    return _read(text, classes)
+
+
+def decades_of(classes: tuple[str, ...]) -> tuple[int, ...] | None:
+    """The first year of each class, if all are named like `age_30s` or `age_60_plus`."""
+    years = tuple(int(match[1]) for match in map(_AGE_CLASS.fullmatch, classes) if match)
+    return years if len(years) == len(classes) else None
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, classes: tuple[str, ...]) -> int | None:
+    word, names = _fold(text), [_fold(name) for name in classes]
+    for name in (word, _GENDERS.get(word)):
+        if name in names:
+            return names.index(name)
+    decades, age = decades_of(classes), _AGE.fullmatch(word)
+    if not (decades and age):
+        return None
+    youngest = int(age[1])
+    oldest = _OLDEST if age[3] else int(age[2] or youngest)
+    first, last = (sum(year >= start for start in decades) - 1 for year in (youngest, oldest))
+    return first if 0 <= first == last and youngest <= oldest <= _OLDEST else None
+
+
+def _fold(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
