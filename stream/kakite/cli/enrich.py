@@ -1,0 +1,39 @@
+"""`kakite enrich`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+from pydantic import Field
+
+from kakite.cli.command import command
+from kakite.files.settings import FileSettings
+from kakite.files.write import whole_file
+from kakite.pipeline.settings import PipelineSettings
+
+
+class EnrichSettings(PipelineSettings, FileSettings):
+    output: Path | None = Field(
+        None, description="Write to this file, whole or not at all, instead of standard output."
+    )
+
+
+@command(EnrichSettings)
+def enrich(settings: EnrichSettings) -> None:
+    """Enrich files or standard input, as JSON Lines.
+
+    A bad line is named on standard error, the rest is enriched, and the exit status is 1.
+    """
+    from kakite.files.enrich import enrich_files
+    from kakite.pipeline.pipeline import Pipeline
+
+    failed = False
+    with whole_file(settings.output) if settings.output else nullcontext(sys.stdout.buffer) as out:
+        for lines, problems in enrich_files(Pipeline(settings), settings):
+            out.write(lines)
+            out.flush()
+            for problem in problems:
+                click.echo(problem, err=True)
+                failed = True
+    sys.exit(failed)

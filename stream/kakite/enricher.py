@@ -1,0 +1,80 @@
+"""The library: the pipeline, for texts and dicts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import orjson
+
+from kakite.errors import KakiteError
+from kakite.pipeline import splice
+from kakite.pipeline.fields import text_of
+from kakite.pipeline.pipeline import Pipeline
+from kakite.pipeline.records import Record, Rejected, describe
+from kakite.pipeline.settings import PipelineSettings
+
+
+class Enricher:
+    """A model that follows one stream, as `kakite enrich` follows one file.
+
+    The arguments are the settings of the same names. `state` is what `save` returned, to go on
+    exactly where another enricher stopped. Threads may share an enricher, and then take turns.
+
+    >>> enricher = Enricher(prior="fixed")
+    >>> enricher.enrich("Lovely hotel.")["kakite"]["gender"]["abstain_reason"]
+    'not_japanese'
+    """
+
+    def __init__(
+        self,
+        model: str | Path = "reviews",
+        *,
+        text_field: str | Sequence[str] = "text",
+        prior: str = "auto",
+        precision: str | Sequence[str] = (),
+        label_field: str | Sequence[str] = (),
+        state: bytes | None = None,
+    ) -> None:
+        settings = {"text_field": text_field, "precision": precision, "label_field": label_field}
+        self._pipeline = Pipeline(
+            PipelineSettings.check({"model": str(model), "prior": prior, **settings})
+        )
+        self._tracker = self._pipeline.tracker("library", state)
+        self._lock = Lock()
+
+    def enrich(self, record: str | Mapping[str, Any]) -> Record:
+        """A copy of the record with a `kakite` key. A text becomes {"text": …} first."""
+        return self.enrich_many([record])[0]
+
+    def enrich_many(self, records: Iterable[str | Mapping[str, Any]]) -> list[Record]:
+        """The same as `enrich` on each in turn, and far faster.
+
+        A bad record raises `KakiteError` before any of the batch has moved the prior.
+        """
+        if isinstance(records, str | Mapping):
+            raise KakiteError("enrich_many takes several records; pass a single one to enrich")
+        read = [self._read(index, record) for index, record in enumerate(records)]
+        objects, texts = [record for record, _ in read], [text for _, text in read]
+        with self._lock:
+            annotated = self._pipeline.annotate(texts, objects, [(self._tracker, len(texts))])
+        return [
+            {**record, splice.KEY: orjson.loads(annotation)}
+            for record, annotation in zip(objects, annotated.annotations, strict=True)
+        ]
+
+    def save(self) -> bytes:
+        """All that this enricher has learned of its stream, in a few KB."""
+        with self._lock:
+            return self._tracker.save()
+
+    def _read(self, index: int, record: object) -> tuple[Mapping[str, Any], str]:
+        paths = self._pipeline.settings.text_field
+        if isinstance(record, str):
+            record, paths = {"text": record}, ("text",)
+        if not isinstance(record, Mapping):
+            raise KakiteError(f"record {index} is {describe(record)}, not a text or a dict")
+        text = text_of(record, paths)
+        if isinstance(text, Rejected):
+            raise KakiteError(f"record {index}: {text.message}")
+        return record, text

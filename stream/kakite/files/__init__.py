@@ -1,0 +1,1 @@
+"""Users' JSON Lines, CSV and text files as records."""

@@ -1,0 +1,52 @@
+"""A file or standard input as lines of text."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from kakite.errors import KakiteError
+from kakite.pipeline.records import MAX_RECORD_BYTES, Rejected
+
+STDIN = "-"
+
+# What `read_lines` leaves where bytes did not decode, so that one bad line costs only itself.
+UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def name_of(source: str) -> str:
+    return "<stdin>" if source == STDIN else source
+
+
+def wrong_encoding(encoding: str) -> Rejected:
+    return Rejected(
+        "wrong_encoding",
+        f"the text is not {encoding}; name its encoding with --encoding "
+        "(Japanese Excel writes cp932, and utf-16 for Unicode text)",
+    )
+
+
+def read_lines(source: str, encoding: str) -> Iterator[str]:
+    """Lines, however they end, with a newline. One past the record limit is cut just past it."""
+    try:
+        with io.TextIOWrapper(_open(source), encoding, errors="surrogateescape") as text:
+            while line := text.readline(MAX_RECORD_BYTES + 2):
+                yield line.removeprefix("\ufeff")
+                while line and not line.endswith("\n"):
+                    line = text.readline(MAX_RECORD_BYTES)
+    except UnicodeError:
+        raise KakiteError(f"{name_of(source)}: {wrong_encoding(encoding).message}") from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise KakiteError(f"{source} is not a gzip file, or is damaged or cut off") from None
+
+
+def _open(source: str) -> BinaryIO:
+    if source == STDIN:
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    if source.lower().endswith(".gz"):
+        return cast(BinaryIO, gzip.open(source))
+    return Path(source).open("rb")

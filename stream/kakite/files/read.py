@@ -1,0 +1,85 @@
+"""Users' files as records, one at a time."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+import orjson
+
+from kakite.errors import KakiteError
+from kakite.files.lines import STDIN, name_of, read_lines, wrong_encoding
+from kakite.files.settings import FileSettings, Format
+from kakite.files.table import Table
+from kakite.pipeline.records import Record, Rejected, parse, wrap_text
+
+_EXTENSIONS: dict[str, Format] = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".txt": "text"}
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
+_DELIMITERS = {"csv": ",", "tsv": "\t"}
+
+T = TypeVar("T")
+
+
+class Row(NamedTuple, Generic[T]):
+    source: str
+    line: int
+    value: T | Rejected
+
+    @property
+    def place(self) -> str:
+        return f"{name_of(self.source)}:{self.line}"
+
+
+def sources(settings: FileSettings) -> Sequence[str]:
+    """The files to read, checked first so that a typing slip does not stop a job half way."""
+    for source in settings.files:
+        path = Path(source)
+        if source != STDIN and (path.is_dir() or not path.exists()):
+            raise KakiteError(
+                f"{source} is a folder" if path.is_dir() else f"{source} does not exist"
+            )
+        if path.suffix.lower() in _WORKBOOKS and not settings.format:
+            raise KakiteError(f"{source} is a workbook; save its sheet as CSV")
+    return settings.files or (STDIN,)
+
+
+def format_of(source: str, settings: FileSettings) -> Format:
+    return settings.format or _EXTENSIONS.get(
+        Path(source.lower().removesuffix(".gz")).suffix, "json"
+    )
+
+
+def read_objects(
+    settings: FileSettings, columns: Sequence[str] = (), optional: Sequence[str] = ()
+) -> Iterator[Row[Record]]:
+    """The records of every file. A table must have `columns` and may have `optional` ones."""
+    for source in sources(settings):
+        plain_text = format_of(source, settings) == "text"
+        for line, value in _read(source, settings, columns, optional):
+            if plain_text and isinstance(value, bytes):
+                value = wrap_text(value)
+            yield Row(source, line, parse(value) if isinstance(value, bytes) else value)
+
+
+def read_values(
+    source: str, settings: FileSettings, columns: Sequence[str], optional: Sequence[str]
+) -> Iterator[Row[bytes]]:
+    """One file's records as a topic would hold them: UTF-8 JSON, or under `text` the text."""
+    for line, value in _read(source, settings, columns, optional):
+        yield Row(source, line, orjson.dumps(value) if isinstance(value, dict) else value)
+
+
+def _read(
+    source: str, settings: FileSettings, columns: Sequence[str], optional: Sequence[str]
+) -> Iterator[tuple[int, bytes | Record | Rejected]]:
+    lines = read_lines(source, settings.encoding)
+    if delimiter := _DELIMITERS.get(format_of(source, settings)):
+        yield from Table(name_of(source), delimiter, settings.encoding, columns, optional).read(
+            lines
+        )
+        return
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield number, line.removesuffix("\n").encode()
+        except UnicodeEncodeError:
+            yield number, wrong_encoding(settings.encoding)

@@ -1,0 +1,35 @@
+"""Output files that appear whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from kakite.errors import KakiteError
+
+
+@contextmanager
+def whole_file(path: str | Path) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its place only when the block ends well."""
+    if Path(path).exists() and not Path(path).is_file():
+        # A pipe or a device cannot be replaced.
+        with Path(path).open("wb") as stream:
+            yield stream
+        return
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise KakiteError(f"cannot write {path}: its folder does not exist")
+    draft = target.with_name(f".kakite-{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Records in, enriched records out. Knows nothing of Kafka or files."""

@@ -1,0 +1,42 @@
+"""Finding values in a record by dotted path."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+from kakite.pipeline.records import Rejected, describe
+
+MAX_TEXT_CHARACTERS = 200_000
+
+MISSING: Final = object()
+
+
+def lookup(record: Mapping[str, Any], path: str) -> Any:
+    """The value at `path`, or MISSING. A key with dots in it, as a column has, comes first."""
+    if path in record:
+        return record[path]
+    head, _, rest = path.partition(".")
+    inner = record.get(head)
+    return lookup(inner, rest) if isinstance(inner, Mapping) else MISSING
+
+
+def has_any(record: Mapping[str, Any], paths: Sequence[str]) -> bool:
+    """Whether one of the fields is there, even null or empty."""
+    return any(lookup(record, path) is not MISSING for path in paths)
+
+
+def text_of(record: Mapping[str, Any], paths: Sequence[str]) -> str | Rejected:
+    """The texts at `paths`, a line each. A field that is null or absent has none."""
+    texts = []
+    for path in paths:
+        value = lookup(record, path)
+        if isinstance(value, str):
+            texts.append(value)
+        elif value is not None and value is not MISSING:
+            return Rejected("not_text", f"the field {path} is {describe(value)}, not a string")
+    text = "\n".join(texts)
+    if len(text) > MAX_TEXT_CHARACTERS:
+        return Rejected(
+            "text_too_long",
+            f"the text has {len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}",
+        )
+    return text
