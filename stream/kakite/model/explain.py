@@ -1,0 +1,125 @@
+"""Why a text scored as it did, word by word."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kakite.arrays import Floats, Ints
+from kakite.model.attribute import Attribute
+from kakite.model.degrees import degrees
+from kakite.model.model import Model, Status
+from kakite.text.families import Batch
+from kakite.text.features import Featurizer
+from kakite.text.normalise import normalise
+from kakite.text.tape import Tape
+from kakite.text.vocabulary import salt
+
+
+@dataclass(frozen=True)
+class Account:
+    """One attribute's view of a text. Each array has a column for each of `classes`.
+
+    `evidence`, shape (words, classes), is what each word adds to the log-probability of each
+    class, against the average class. `p` is the probability under the training prior, and the
+    softmax of the summed evidence and of an offset that depends only on the text's length.
+    Only an attribute of two classes has `degrees`.
+    """
+
+    name: str
+    classes: tuple[str, ...]
+    evidence: Floats
+    p: Floats
+    degrees: Floats | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`words` join to the normalised text; a space stays with the word before it."""
+
+    status: Status
+    words: list[str]
+    accounts: tuple[Account, ...]
+
+
+def explain(model: Model, text: str) -> Explanation:
+    """Spread the weight of each term of a raw text evenly over the stretch that it covers."""
+    scores = model.score([text])
+    batch = Batch([normalise(text)])
+    layout = _Layout(batch)
+    linear = _shares(model.featurizer, scores.features, batch, layout) @ model.weights
+    accounts = []
+    for attribute, own, p in zip(model.attributes, columns_of(model), scores.p, strict=True):
+        two_classes = len(attribute.classes) == 2
+        accounts.append(
+            Account(
+                attribute.name,
+                attribute.classes,
+                evidence(attribute, linear[:, own], int(scores.length[0])),
+                p[0],
+                degrees(scores.features, model.weights[:, own])[0] if two_classes else None,
+            )
+        )
+    return Explanation(Status(scores.status[0]), layout.words, tuple(accounts))
+
+
+def columns_of(model: Model) -> list[slice]:
+    """Each attribute's columns of the model's weights."""
+    sizes = (len(attribute.classes) for attribute in model.attributes)
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+
+
+def evidence(attribute: Attribute, linear: Floats, length: int) -> Floats:
+    """Parts of a linear score, shape (parts, classes), as calibrated for a text of `length`."""
+    padded = np.pad(linear, ((1, 0), (0, 0)))
+    logs = np.log(attribute.calibration.apply(padded, np.full(len(padded), length)))
+    moves = logs[1:] - logs[0]
+    centred: Floats = moves - moves.mean(axis=1, keepdims=True)
+    return centred
+
+
+class _Layout:
+    """The words of a batch of one text, and which word owns each position of its tapes."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        text, tokens = batch.texts[0], batch.words
+        is_word = tokens.context != 0
+        self._of_token: Ints = np.maximum(is_word.cumsum() - 1, 0)
+        ends = [0]
+        for start, stop in zip(tokens.start[is_word], tokens.stop[is_word], strict=True):
+            end = text.index(tokens.tape.text[start:stop], ends[-1]) + stop - start
+            ends.append(end + text.startswith(" ", end))
+        cuts = [0, *ends[1:-1], len(text)] if text else []
+        self.words = [text[start:stop] for start, stop in pairwise(cuts)]
+
+    def owners(self, tape: Tape) -> Ints:
+        if tape is self._batch.characters[0]:
+            of_character = np.arange(len(self.words)).repeat([len(word) for word in self.words])
+            return np.pad(of_character, (1, 2), mode="edge")
+        if len(tape.codes) == len(self._of_token):
+            return self._of_token
+        tokens = self._batch.words if tape is self._batch.words.tape else self._batch.base_forms
+        return self._of_token.repeat(tokens.stop - tokens.start + 1)
+
+
+def _shares(
+    featurizer: Featurizer, features: csr_array, batch: Batch, layout: _Layout
+) -> csr_array:
+    """Each word's share of each feature's value, shape (words, terms). It sums to `features`."""
+    shape = (len(layout.words), features.shape[1])
+    if not features.nnz:
+        return csr_array(shape)
+    places = []
+    for family in featurizer.recipe.families:
+        for spans in family.spans(batch):
+            columns, known = featurizer.vocabulary.find(spans.keys() + salt(family.kind))
+            start, stop = (bound[known] for bound in spans.bounds())
+            width = stop - start
+            covered = np.arange(width.sum()) + (stop - width.cumsum()).repeat(width)
+            words = layout.owners(spans.tape)[covered]
+            places.append((words, columns[known].repeat(width), (1 / width).repeat(width)))
+    word, column, part = (np.concatenate(each) for each in zip(*places, strict=True))
+    value = features.toarray()[0, column] * part / np.bincount(column, part)[column]
+    return csr_array((value, (word, column)), shape=shape)
