@@ -39,7 +39,8 @@ class Tape:
         self.codes = codes
         size = 1 << len(codes).bit_length()
         self._prefix = np.zeros(len(codes) + 1, dtype=np.uint64)
-        np.cumsum(codes * _powers(_BASE, size)[: len(codes)], out=self._prefix[1:])
+        # One power ahead of the rewind, so that even a single character fills all 64 bits.
+        np.cumsum(codes * _powers(_BASE, size)[1 : len(codes) + 1], out=self._prefix[1:])
         self._rewind = _powers(_INVERSE, size)
 
     @cached_property
