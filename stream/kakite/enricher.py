@@ -57,7 +57,8 @@ class Enricher:
         read = [self._read(index, record) for index, record in enumerate(records)]
         objects, texts = [record for record, _ in read], [text for _, text in read]
         with self._lock:
-            annotated = self._pipeline.annotate(texts, objects, [(self._tracker, len(texts))])
+            scored = self._pipeline.score(texts, objects)
+            annotated = self._pipeline.annotate(scored, [(self._tracker, len(texts))])
         return [
             {**record, splice.KEY: orjson.loads(annotation)}
             for record, annotation in zip(objects, annotated.annotations, strict=True)

@@ -1,11 +1,10 @@
 """Rows in batches, which are large for speed but never wait for a slow writer."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from queue import Queue
 from threading import Thread
 
-from kakite.files.lines import STDIN
+from kakite.files.lines import is_live
 from kakite.files.read import Row
 
 _BATCH_ROWS = 1000
@@ -15,7 +14,7 @@ _WAITING_ROWS = 2000
 
 
 def batches(source: str, rows: Iterator[Row[bytes]]) -> Iterator[list[Row[bytes]]]:
-    if source != STDIN and Path(source).is_file():
+    if not is_live(source):
         return _cut(rows, idle=lambda: False)
     waiting: Queue[Row[bytes] | Exception | None] = Queue(_WAITING_ROWS)
     Thread(target=_fill, args=(waiting, rows), daemon=True).start()

@@ -1,29 +1,64 @@
-"""Files through the pipeline, each as one partition."""
+"""A file through the pipeline, as one partition."""
 
+import logging
+from collections import deque
 from collections.abc import Iterator
 
 from kakite.files.batches import batches
-from kakite.files.lines import name_of
-from kakite.files.read import format_of, read_values, sources
+from kakite.files.lines import is_live, name_of
+from kakite.files.read import Row, format_of, read_values
 from kakite.files.settings import FileSettings
+from kakite.pipeline.parallel import prepare_in_parallel
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.records import Rejected
+from kakite.pipeline.text_check import ENOUGH, TextCheck
+
+log = logging.getLogger(__name__)
 
 
-def enrich_files(pipeline: Pipeline, settings: FileSettings) -> Iterator[tuple[bytes, list[str]]]:
-    """JSON Lines, a batch at a time, and a message for each of the batch's bad records."""
-    for source in sources(settings):
-        tracker = pipeline.tracker(name_of(source))
-        plain_text = format_of(source, settings) == "text"
-        rows = read_values(source, settings, pipeline.settings.text_field, pipeline.other_fields)
-        for batch in batches(source, rows):
-            values = [row.value for row in batch if isinstance(row.value, bytes)]
-            outputs = iter(pipeline.enrich([(tracker, values)], plain_text).outputs[0])
-            lines, problems = [], []
-            for row in batch:
-                output = row.value if isinstance(row.value, Rejected) else next(outputs)
-                if isinstance(output, Rejected):
-                    problems.append(f"{row.place}: {output.message}")
-                else:
-                    lines.append(output)
-            yield b"\n".join([*lines, b""]), problems
+def enrich_file(
+    pipeline: Pipeline, source: str, settings: FileSettings, jobs: int
+) -> Iterator[tuple[bytes, list[str]]]:
+    """JSON Lines, a batch at a time, and a message for each problem in the batch."""
+    name, paths = name_of(source), pipeline.settings.text_field
+    plain_text = format_of(source, settings) == "text"
+    check = TextCheck(paths, passed=plain_text)
+    under_way: deque[list[Row[bytes]]] = deque()
+
+    def read() -> Iterator[list[bytes]]:
+        for rows in batches(source, read_values(source, settings, paths, pipeline.other_fields)):
+            under_way.append(rows)
+            values = [row.value for row in rows if isinstance(row.value, bytes)]
+            for value in values:
+                if check.passed:
+                    break
+                check.inspect(value)
+            yield values
+
+    # Reading ahead would hold a live stream's records back until more came.
+    if jobs > 1 and not is_live(source):
+        prepared = prepare_in_parallel(pipeline.settings, read(), plain_text, jobs)
+    else:
+        prepared = (pipeline.prepare(values, plain_text) for values in read())
+    tracker = pipeline.tracker(name)
+    for batch in prepared:
+        [outputs] = pipeline.finish(batch, [(tracker, len(batch.bodies))]).outputs
+        yield _sort_out(under_way.popleft(), iter(outputs))
+
+    if not check.passed and check.misses >= ENOUGH:
+        yield b"", [f"{name}: {check.finding}"]
+    elif not check.passed and check.misses:
+        log.warning(check.finding, extra={"stream": name})
+
+
+def _sort_out(
+    rows: list[Row[bytes]], outputs: Iterator[bytes | Rejected]
+) -> tuple[bytes, list[str]]:
+    lines, problems = [], []
+    for row in rows:
+        output = row.value if isinstance(row.value, Rejected) else next(outputs)
+        if isinstance(output, Rejected):
+            problems.append(f"{row.place}: {output.message}")
+        else:
+            lines.append(output)
+    return b"\n".join([*lines, b""]), problems

@@ -22,6 +22,11 @@ def name_of(source: str) -> str:
     return "<stdin>" if source == STDIN else source
 
 
+def is_live(source: str) -> bool:
+    """Whether more may be written to it at any time, as to a pipe."""
+    return source == STDIN or not Path(source).is_file()
+
+
 def wrong_encoding(encoding: str) -> Rejected:
     return Rejected(
         "wrong_encoding",

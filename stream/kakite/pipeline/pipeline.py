@@ -1,8 +1,13 @@
-"""The one core behind `run`, `enrich` and the library."""
+"""The one core behind `run`, `enrich` and the library.
+
+Scoring is most of the work and has no state, so it is a step of its own that any process can do.
+What follows goes through each partition's tracker, in order.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,16 +15,36 @@ import numpy as np
 from kakite.arrays import Ints
 from kakite.model.bundle import load
 from kakite.model.labels import read_label
+from kakite.model.model import Scores
 from kakite.pipeline import splice
 from kakite.pipeline.annotate import Annotated, Annotator
 from kakite.pipeline.fields import lookup, text_of
 from kakite.pipeline.options import label_paths, precision_targets, starting_priors
 from kakite.pipeline.records import Record, Rejected, parse, wrap_text
 from kakite.pipeline.settings import PipelineSettings
-from kakite.priors.belief import Belief
-from kakite.priors.evidence import gather
+from kakite.priors.evidence import Evidence, gather
 from kakite.priors.precision import Checks
 from kakite.priors.tracker import Tracker
+
+# Each tracker, and how many records in turn are its own.
+Partitions = Sequence[tuple[Tracker, int]]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """`declared` is each record's own class for each attribute, or -1."""
+
+    scores: Scores
+    declared: Ints
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What is to be published of each value, and the scores of those that are not rejected."""
+
+    bodies: list[bytes | Rejected]
+    scored: Scored
 
 
 @dataclass(frozen=True)
@@ -57,71 +82,68 @@ class Pipeline:
         self, batches: Sequence[tuple[Tracker, Sequence[bytes]]], plain_text: bool = False
     ) -> Enriched:
         """Enrich the next values of several partitions. A rejected value moves no tracker."""
+        prepared = self.prepare([value for _, values in batches for value in values], plain_text)
+        return self.finish(prepared, [(tracker, len(values)) for tracker, values in batches])
+
+    def prepare(self, values: Sequence[bytes], plain_text: bool) -> Prepared:
         paths = ("text",) if plain_text else self.settings.text_field
-        read = [[_read(value, paths, plain_text) for value in values] for _, values in batches]
-        accepted = [[item for item in items if isinstance(item, tuple)] for items in read]
-        annotated = self.annotate(
-            [text for items in accepted for _, _, text in items],
-            [record for items in accepted for _, record, _ in items],
-            [(tracker, len(items)) for (tracker, _), items in zip(batches, accepted, strict=True)],
-        )
-        upcoming = iter(annotated.annotations)
+        bodies: list[bytes | Rejected] = []
+        records, texts = [], []
+        for value in map(wrap_text, values) if plain_text else values:
+            if isinstance(value, Rejected):
+                bodies.append(value)
+            elif isinstance(record := parse(value), Rejected):
+                bodies.append(record)
+            elif isinstance(text := text_of(record, paths), Rejected):
+                bodies.append(text)
+            else:
+                bodies.append(self._body(value, record))
+                records.append(record)
+                texts.append(text)
+        return Prepared(bodies, self.score(texts, records))
+
+    def finish(self, prepared: Prepared, partitions: Partitions) -> Enriched:
+        ends = accumulate((count for _, count in partitions), initial=0)
+        batches = [prepared.bodies[start:stop] for start, stop in pairwise(ends)]
+        accepted = [
+            (tracker, sum(isinstance(body, bytes) for body in bodies))
+            for (tracker, _), bodies in zip(partitions, batches, strict=True)
+        ]
+        annotated = self.annotate(prepared.scored, accepted)
+        annotations = iter(annotated.annotations)
         outputs = [
             [
-                self._publish(item[0], item[1], next(upcoming)) if isinstance(item, tuple) else item
-                for item in items
+                splice.append(body, next(annotations)) if isinstance(body, bytes) else body
+                for body in bodies
             ]
-            for items in read
+            for bodies in batches
         ]
         return Enriched(outputs, annotated.abstentions, annotated.checked)
 
-    def annotate(
-        self,
-        texts: Sequence[str],
-        records: Sequence[Mapping[str, Any]],
-        partitions: Sequence[tuple[Tracker, int]],
-    ) -> Annotated:
-        """The JSON for each text. `partitions` says how many texts in turn each tracker owns."""
-        if not texts:
-            return Annotated()
-        scores = self.model.score(texts)
-        declared = self._declared(records)
-        evidence = gather(self.model, scores, declared)
-        runs: list[tuple[int, Belief]] = []
-        start = 0
-        for tracker, count in partitions:
-            if count:
-                runs += tracker.observe(evidence[start : start + count])
-            start += count
-        return self._annotator.annotate(scores, runs, declared)
-
-    def _declared(self, records: Sequence[Mapping[str, Any]]) -> Ints:
-        """Each record's own class for each attribute, or -1; shape (records, attributes)."""
+    def score(self, texts: Sequence[str], records: Sequence[Mapping[str, Any]]) -> Scored:
         declared = np.full((len(records), len(self._label_paths)), -1)
         for column, path in enumerate(self._label_paths):
             if path is not None:
                 classes = self.model.attributes[column].classes
                 labels = (read_label(lookup(record, path), classes) for record in records)
                 declared[:, column] = [-1 if label is None else label for label in labels]
-        return declared
+        scores = self.model.score(texts)
+        return Scored(scores, declared, gather(self.model, scores, declared))
 
-    def _publish(self, value: bytes, record: Record, annotation: bytes) -> bytes:
+    def annotate(self, scored: Scored, partitions: Partitions) -> Annotated:
+        ends = accumulate((count for _, count in partitions), initial=0)
+        runs = [
+            run
+            for (tracker, _), (start, stop) in zip(partitions, pairwise(ends), strict=True)
+            for run in tracker.observe(scored.evidence[start:stop])
+        ]
+        if not runs:
+            return Annotated()
+        return self._annotator.annotate(scored.scores, runs, scored.declared)
+
+    def _body(self, value: bytes, record: Record) -> bytes:
         if splice.KEY in record:
             value = splice.without_annotation(value)
         if self.settings.keep_field:
             value = splice.keep_only(value, self.settings.keep_field)
-        return splice.append(value, annotation)
-
-
-def _read(
-    value: bytes, paths: Sequence[str], plain_text: bool
-) -> tuple[bytes, Record, str] | Rejected:
-    """A value as the bytes of a JSON object, as a dict, and as its text."""
-    json = wrap_text(value) if plain_text else value
-    if isinstance(json, Rejected):
-        return json
-    record = parse(json)
-    if isinstance(record, Rejected):
-        return record
-    text = text_of(record, paths)
-    return text if isinstance(text, Rejected) else (json, record, text)
+        return value

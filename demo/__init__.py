@@ -1,0 +1,1 @@
+"""A tour of kakite on sample reviews, which were written for it by a language model."""
