@@ -113,8 +113,16 @@ def test_pronouns_are_whole_words_as_written(text, pronouns):
 
 
 def test_content_ngrams_are_unbroken_runs_of_base_forms():
-    found = terms_in("朝食を全部食べた", Family("content_ngram", 1, 10))
-    assert found == {"朝食", "全部", "食べる", "全部 食べる"}
+    found = terms_in("朝食を全部食べられた", Family("content_ngram", 1, 10))
+    assert found == {
+        "朝食",
+        "全部",
+        "食べる",
+        "られる",
+        "全部 食べる",
+        "食べる られる",
+        "全部 食べる られる",
+    }
 
 
 @pytest.mark.parametrize("text", ["ア" * 20_000, "a" * 20_000, "楽しかったです。" * 3000])

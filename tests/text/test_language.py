@@ -25,7 +25,7 @@ def test_japanese(text):
     "text",
     [
         "The room was clean.",
-        "We loved the hot spring, and the famous ソースカツ at the station was a real treat for us.",
+        "We loved the hot spring, and the famous ソースカツ at the station was a real treat.",
         "房间很干净,服务也很好",
         "房間乾淨,交通方便",
         "非常好",

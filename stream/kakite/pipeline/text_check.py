@@ -32,8 +32,8 @@ class TextCheck:
         """What went wrong, after at least one miss."""
         [(cause, _)] = self._causes.most_common(1)
         return (
-            f"none of the first {self.misses} records has the text field {' or '.join(self.paths)}. "
-            f"Likely cause: {cause}. "
+            f"none of the first {self.misses} records has the text field "
+            f"{' or '.join(self.paths)}. Likely cause: {cause}. "
             f"Fields seen: {', '.join(islice(self._fields, _NAMES_SHOWN)) or 'none'}"
         )
 

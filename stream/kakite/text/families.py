@@ -26,7 +26,11 @@ _PRONOUN_HEADS = ("代名詞", "名詞", "記号", "連体詞")
 
 _FUNCTION_WORDS = ("助詞", "助動詞")
 # Kobayashi's tokenizer, ChaSen, counts UniDic's pronouns, suffixes and な-adjectives as nouns.
-_NOUNS_VERBS_ADJECTIVES = ("名詞", "代名詞", "形状詞", "接尾辞", "動詞", "形容詞")
+# It counts the auxiliaries れる and せる as verbs.
+_NOUNS_VERBS_ADJECTIVES = (
+    *("名詞", "代名詞", "形状詞", "接尾辞", "動詞", "形容詞"),
+    *("助動詞,*,*,*,助動詞-レル", "助動詞,*,*,*,下一段-サ行"),
+)
 _INDEPENDENT_WORDS = ("名詞", "形状詞", "動詞", "形容詞", "副詞", "連体詞", "接続詞", "感動詞")
 
 
@@ -97,7 +101,8 @@ def _words(batch: Batch, sizes: range) -> Iterator[Spans]:
 @cache
 def _part_of_speech_letters() -> Ints:
     """One letter for each part of speech, by context id."""
-    _, tag = np.unique([" ".join(levels) for levels in parts_of_speech()], return_inverse=True)
+    tags = [",".join(tag.split(",")[:2]) for tag in parts_of_speech()]
+    _, tag = np.unique(tags, return_inverse=True)
     letters = (tag + ord("0")).astype(np.uint32)
     letters[0] = ord(END)
     return letters

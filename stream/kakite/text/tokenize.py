@@ -39,7 +39,7 @@ class Tokens:
     context: Ints
 
     def tagged(self, *parts_of_speech: str) -> Mask:
-        """Which tokens have one of these UniDic parts of speech."""
+        """Which tokens have a UniDic part of speech that starts in one of these ways."""
         return _contexts_of(parts_of_speech)[self.context]
 
 
@@ -65,15 +65,15 @@ def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
 
 
 @cache
-def parts_of_speech() -> list[tuple[str, ...]]:
-    """The two top levels of the part of speech, by context id."""
+def parts_of_speech() -> list[str]:
+    """Four levels of part of speech and then the inflection, with commas between, by context id."""
     lines = (_DICTIONARY / "left-id.def").read_text(encoding="utf-8").splitlines()
-    return [tuple(line.partition(" ")[2].split(",")[:2]) for line in lines]
+    return [line.partition(" ")[2] for line in lines]
 
 
 @cache
 def _contexts_of(wanted: tuple[str, ...]) -> Mask:
-    return np.array([levels[0] in wanted for levels in parts_of_speech()])
+    return np.array([tag.startswith(wanted) for tag in parts_of_speech()])
 
 
 @cache
