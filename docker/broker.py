@@ -87,6 +87,9 @@ class Cluster:
                 process.kill()
                 process.wait()
 
+    def send_signal(self, node: int, number: int) -> None:
+        self._processes[node].send_signal(number)
+
     def wait(self) -> None:
         """Block for as long as the first node lives."""
         self._processes[0].wait()

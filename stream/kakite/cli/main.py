@@ -10,7 +10,7 @@ import click
 
 from kakite.errors import KakiteError
 
-COMMANDS = ("enrich",)
+COMMANDS = ("run", "enrich", "shares")
 
 
 class _Commands(click.Group):

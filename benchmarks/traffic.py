@@ -1,0 +1,181 @@
+"""Made-up reviews, and a client to put them on Kafka and see what comes out.
+
+The client is librdkafka, so that checks do not share a mistake with the library under test.
+"""
+
+import random
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import orjson
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    ConsumerGroupTopicPartitions,
+    IsolationLevel,
+    KafkaError,
+    Producer,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
+
+from kakite.pipeline.pipeline import Pipeline
+from kakite.pipeline.records import Rejected
+
+PATIENCE_S = 60
+WHO = ("妻と", "夫と", "子どもと", "友達と", "出張で", "ひとりで", "孫を連れて", "母と")
+WHAT = ("温泉", "朝食", "駅前のホテル", "水族館", "そば屋", "美術館", "駐車場", "お土産屋さん")
+VERDICT = (
+    "がとても良かったです。",
+    "が可愛くて癒されました！",
+    "は案内が少なく不便である。",
+    "は値段の割に普通だった。",
+    "がめっちゃ楽しかった〜",
+    "の方々が親切で、また伺いたいと思います。",
+)
+
+
+class Sent(NamedTuple):
+    value: bytes | None
+    partition: int = 0
+    key: bytes | None = None
+    headers: Any = ()
+    timestamp: int = 0  # the present
+
+
+class Received(NamedTuple):
+    value: bytes | None
+    partition: int
+    key: bytes | None
+    headers: list[tuple[str, bytes | None]]
+    timestamp: int
+    offset: int
+
+    def header(self, name: str) -> str:
+        return (dict(self.headers)[name] or b"").decode()
+
+
+def reviews(count: int, seed: int = 0, shift_every: int = 500) -> Iterator[bytes]:
+    """Reviews with a declared `gender` whose mix keeps changing, so that the prior has to move."""
+    chance = random.Random(seed)
+    for number in range(count):
+        sentences = (
+            f"{chance.choice(WHO)}{chance.randint(2, 30)}回目、"
+            f"{chance.choice(WHAT)}{chance.choice(VERDICT)}"
+            for _ in range(chance.randint(1, 4))
+        )
+        women = 0.85 if number // shift_every % 2 else 0.15
+        gender = "female" if chance.random() < women else "male"
+        yield orjson.dumps({"id": number, "text": "".join(sentences), "gender": gender})
+
+
+def offline(pipeline: Pipeline, values: Iterable[bytes | None]) -> list[bytes | Rejected | None]:
+    """What one partition's values become with no Kafka in between."""
+    listed = list(values)
+    tracker = pipeline.tracker("offline")
+    present = [value for value in listed if value is not None]
+    outputs = (
+        output
+        for start in range(0, len(present), 1000)
+        for output in pipeline.enrich([(tracker, present[start : start + 1000])]).outputs[0]
+    )
+    return [None if value is None else next(outputs) for value in listed]
+
+
+class Client:
+    def __init__(self, bootstrap_servers: str) -> None:
+        self.config: dict[str, Any] = {
+            "bootstrap.servers": bootstrap_servers,
+            "log_level": 0,
+            "reconnect.backoff.max.ms": 1000,
+        }
+        self.admin = AdminClient(self.config)
+
+    def topics(self) -> dict[str, int]:
+        """Each topic's number of partitions."""
+        found = self.admin.list_topics(timeout=PATIENCE_S).topics
+        return {name: len(topic.partitions) for name, topic in found.items()}
+
+    def create(self, topic: str, partitions: int = 1, config: Mapping[str, str] = {}) -> None:
+        self.admin.create_topics([NewTopic(topic, partitions, config=dict(config))])[topic].result()
+        self._await_partitions(topic, partitions)
+
+    def grow(self, topic: str, partitions: int) -> None:
+        self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
+        self._await_partitions(topic, partitions)
+
+    def producer(self, **config: object) -> Producer:
+        lossless = {"enable.idempotence": True, "message.max.bytes": 20 << 20}
+        return Producer(self.config | lossless | config)
+
+    def send(self, topic: str, records: Iterable[Sent], producer: Producer | None = None) -> None:
+        """Returns once every record is stored."""
+        producer = self.producer() if producer is None else producer
+        failures: list[KafkaError] = []
+
+        def delivered(error: KafkaError | None, _: object) -> None:
+            if error:
+                failures.append(error)
+
+        for number, record in enumerate(records, start=1):
+            fields = record._asdict() | {"headers": list(record.headers)}
+            producer.produce(topic, **fields, on_delivery=delivered)
+            if number % 20_000 == 0:
+                producer.flush()
+        producer.flush()
+        if failures:
+            raise RuntimeError(f"{len(failures)} records were not stored: {failures[0]}")
+
+    def read(self, topic: str, isolation: str = "read_committed") -> list[Received]:
+        """All that is there now, by partition and then in order."""
+        config = {
+            "group.id": "reader",
+            "enable.auto.commit": False,
+            "enable.partition.eof": True,
+            "isolation.level": isolation,
+            "fetch.wait.max.ms": 10,
+        }
+        unread = set(range(self.topics().get(topic, 0)))
+        received = []
+        consumer = Consumer(self.config | config)
+        consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in unread])
+        while unread:
+            message: Any = consumer.poll(PATIENCE_S)
+            if message is None:
+                raise TimeoutError(f"cannot read {topic}")
+            if message.error() is None:
+                place = message.value(), message.partition(), message.key()
+                headers = message.headers() or []
+                received.append(Received(*place, headers, message.timestamp()[1], message.offset()))
+            elif message.error().code() == KafkaError._PARTITION_EOF:
+                unread.discard(message.partition())
+        consumer.close()
+        return sorted(received, key=lambda record: record.partition)
+
+    def committed(self, group: str, topic: str) -> dict[int, int]:
+        request = ConsumerGroupTopicPartitions(group)
+        answer = self.admin.list_consumer_group_offsets([request], request_timeout=5)[
+            group
+        ].result()
+        return {at.partition: at.offset for at in answer.topic_partitions if at.topic == topic}
+
+    def ends(self, topic: str, committed: bool = True) -> dict[int, int]:
+        """Each partition's end, as a read_committed reader sees it or as it is."""
+        level = IsolationLevel.READ_COMMITTED if committed else IsolationLevel.READ_UNCOMMITTED
+        asked = {TopicPartition(topic, n): OffsetSpec.latest() for n in range(self.topics()[topic])}
+        answers = self.admin.list_offsets(asked, isolation_level=level, request_timeout=5)
+        return {at.partition: answer.result().offset for at, answer in answers.items()}
+
+    def leader(self, topic: str) -> list[int]:
+        """The broker that leads the topic's first partition, if one does."""
+        node = self.admin.list_topics(topic, timeout=5).topics[topic].partitions[0].leader
+        return [node] if node >= 0 else []
+
+    def coordinator(self, group: str) -> list[int]:
+        answer = self.admin.describe_consumer_groups([group], request_timeout=5)[group]
+        return [answer.result().coordinator.id]
+
+    def _await_partitions(self, topic: str, partitions: int) -> None:
+        while self.topics().get(topic, 0) < partitions:
+            time.sleep(0.02)

@@ -1,0 +1,1 @@
+"""The service: records from Kafka through the pipeline and back, exactly once."""

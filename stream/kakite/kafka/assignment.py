@@ -1,0 +1,169 @@
+"""The work on the partitions of one generation of the group. This module owns the commit."""
+
+import logging
+import time
+from collections import Counter, defaultdict
+
+from kafka import ConsumerGroupMetadata, OffsetAndMetadata, OffsetSpec, TopicPartition
+
+from kakite.kafka.bounds import Bounds
+from kakite.kafka.claims import Claim, fetch_committed, label, owner, resume
+from kakite.kafka.connection import Connection
+from kakite.kafka.messages import Message, Routed, enrich, route
+from kakite.kafka.metrics import Metrics
+from kakite.kafka.read import Polled, before
+from kakite.kafka.settings import RunSettings
+from kakite.kafka.state import State, state_key, state_partition
+from kakite.kafka.text_check import TextCheck
+from kakite.kafka.topics import describe_destinations, list_offsets
+from kakite.pipeline.pipeline import Pipeline
+
+log = logging.getLogger(__name__)
+
+
+class Assignment:
+    """Begins from what Kafka holds as committed, and is thrown away whenever that is in doubt."""
+
+    def __init__(
+        self,
+        settings: RunSettings,
+        pipeline: Pipeline,
+        bounds: Bounds,
+        metrics: Metrics,
+        connection: Connection,
+        group: ConsumerGroupMetadata,
+    ) -> None:
+        self.group = group
+        self._settings, self._pipeline = settings, pipeline
+        self._bounds, self._metrics = bounds, metrics
+        self._admin, self._consumer = connection.admin, connection.consumer
+        self._transactions = connection.transactions
+        self._to = describe_destinations(self._admin, settings)
+        partitions = self._consumer.assignment()
+        self._claims = resume(self._admin, self._consumer, settings, pipeline, partitions, bounds)
+        self._check = TextCheck(settings, self._claims.values())
+        self._rewind()
+        offsets = {label(partition): claim.offset for partition, claim in self._claims.items()}
+        log.info("assigned", extra={"generation": group.generation_id, "offsets": offsets})
+
+    def process(self, polled: Polled) -> bool:
+        """Deal with one poll's records, and say whether anything was committed."""
+        if self._check.passed:
+            return self._commit(self._take(polled))
+        held_back = self._has_read()
+        records = self._take(polled)
+        self._screen(records)
+        if self._check.passed and held_back:
+            self._rewind()
+            return False
+        return self._check.passed and self._commit(records)
+
+    def survey(self) -> int:
+        """The lag, as the brokers tell it. A worker with no partitions asks too, to hear them."""
+        asked = self._claims or [min(self._bounds.starts)]
+        ends = list_offsets(self._admin, asked, OffsetSpec.LATEST)
+        lags = {
+            partition: max(0, self._bounds.clip(partition, ends[partition]) - claim.offset)
+            for partition, claim in self._claims.items()
+        }
+        self._metrics.surveyed(self._claims, lags)
+        return sum(lags.values())
+
+    def group_is_done(self) -> bool:
+        """Whether every partition is at the end, so that none is left to a worker that may die."""
+        if not self._read_to_end():
+            return False
+        for partition in self._bounds.starts.keys() - self._claims.keys():
+            commit = fetch_committed(self._consumer, partition)
+            offset = commit.offset if commit else self._bounds.starts[partition]
+            if not self._bounds.reached(partition, offset):
+                return False
+        return True
+
+    def _commit(self, polled: Polled) -> bool:
+        """Publish the results, the priors and the offsets in one transaction."""
+        moved = {at: claim for at, claim in self._claims.items() if claim.offset != claim.committed}
+        if not moved:
+            return False
+        batches = [(self._claims[source].tracker, records) for source, records in polled.items()]
+        results, enriched = enrich(self._pipeline, batches, self._settings.format)
+
+        began = time.time()
+        now = int(began * 1000)
+        routes = {
+            source: route(records, outcomes, self._to, now)
+            for (source, records), outcomes in zip(polled.items(), results, strict=True)
+        }
+        mark = owner(self._settings)
+        offsets = {at: OffsetAndMetadata(claim.offset, mark, -1) for at, claim in moved.items()}
+        messages = self._address(routes, moved, now)
+        self._transactions.commit(messages, self._to.max_bytes, offsets, self.group)
+        for claim in moved.values():
+            claim.committed = claim.offset
+
+        oldest = min((records[0].timestamp for records in polled.values()), default=now) / 1000
+        self._metrics.committed(
+            enriched, routes.values(), time.time() - began, time.time() - oldest
+        )
+        for source, routed in routes.items():
+            if causes := Counter(routed.causes):
+                log.warning("dead letters", extra={"stream": label(source), "causes": causes})
+        return True
+
+    def _address(
+        self, routes: dict[TopicPartition, Routed], moved: dict[TopicPartition, Claim], now: int
+    ) -> dict[TopicPartition, list[Message]]:
+        messages: dict[TopicPartition, list[Message]] = defaultdict(list)
+        for source, routed in routes.items():
+            messages[self._to.output.partition_for(source)] += routed.output
+            messages[self._to.dead_letters.partition_for(source)] += routed.dead_letters
+        for source, claim in moved.items():
+            key, state = (
+                state_key(self._settings, source),
+                State(claim.offset, claim.tracker.save()),
+            )
+            messages[state_partition(self._settings)].append((now, key, state.encode(), []))
+        return messages
+
+    def _screen(self, polled: Polled) -> None:
+        check, group = self._check, self._settings.group
+        check.inspect(polled)
+        if not check.passed and self._admin.list_group_offsets(group)[group]:
+            check.passed = True  # by another worker
+        elif not check.passed and (check.failed or (self._has_read() and self._read_to_end())):
+            check.conclude()
+
+    def _take(self, polled: Polled) -> Polled:
+        """Move past the polled records, and give those that are within bounds."""
+        for partition, records in polled.items():
+            self._advance(partition, records[-1].offset + 1)
+        if not polled:
+            self._pass_markers()
+        return before(polled, self._bounds.ends) if self._bounds.stop_at_end else polled
+
+    def _pass_markers(self) -> None:
+        """Transactions' markers and aborted records take up offsets, but are never polled."""
+        for partition, claim in self._claims.items():
+            if (self._consumer.highwater(partition) or 0) > claim.offset:
+                self._advance(partition, self._consumer.position(partition, timeout_ms=0) or 0)
+
+    def _advance(self, partition: TopicPartition, offset: int) -> None:
+        claim = self._claims[partition]
+        claim.offset = max(claim.offset, self._bounds.clip(partition, offset))
+        if self._bounds.reached(partition, claim.offset):
+            self._consumer.pause(partition)
+
+    def _rewind(self) -> None:
+        for partition, claim in self._claims.items():
+            claim.offset = claim.start
+            self._consumer.resume(partition)
+            self._consumer.seek(partition, claim.start)
+            self._advance(partition, claim.start)
+
+    def _has_read(self) -> bool:
+        return any(claim.offset != claim.start for claim in self._claims.values())
+
+    def _read_to_end(self) -> bool:
+        return self._bounds.stop_at_end and all(
+            self._bounds.reached(at, claim.offset) for at, claim in self._claims.items()
+        )

@@ -1,0 +1,84 @@
+"""Whether the worker is getting anywhere, over HTTP for probes and for Prometheus."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from wsgiref.simple_server import WSGIRequestHandler, make_server
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from prometheus_client import CollectorRegistry, make_wsgi_app
+from prometheus_client.exposition import ThreadingWSGIServer
+
+from kakite.errors import KakiteError
+
+log = logging.getLogger(__name__)
+
+READY_FOR_S = 15
+ALIVE_FOR_S = 60
+
+
+class Health:
+    """Progress is a commit, or word from the brokers that nothing is waiting."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._progressed_at = clock()
+        self._working = False
+
+    def progress(self) -> None:
+        self._progressed_at, self._working = self._clock(), True
+
+    def interrupt(self) -> None:
+        self._working = False
+
+    @property
+    def seconds_without_progress(self) -> float:
+        return self._clock() - self._progressed_at
+
+    @property
+    def alive(self) -> bool:
+        return self.seconds_without_progress < ALIVE_FOR_S
+
+    @property
+    def ready(self) -> bool:
+        return self._working and self.seconds_without_progress < READY_FOR_S
+
+
+class _QuietHandler(WSGIRequestHandler):
+    timeout = 10
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Standard error is for JSON lines."""
+
+
+@contextmanager
+def serving(host: str, port: int, health: Health, registry: CollectorRegistry) -> Iterator[int]:
+    """Serve /metrics, /healthz and /readyz in the background. Gives the port."""
+    metrics = make_wsgi_app(registry)
+
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        if path == "/metrics":
+            page: Iterable[bytes] = metrics(environ, start_response)
+            return page
+        good = {"/healthz": health.alive, "/readyz": health.ready}.get(path)
+        status = {True: "200 OK", False: "503 Service Unavailable", None: "404 Not Found"}[good]
+        start_response(status, [("Content-Type", "text/plain")])
+        return [f"{status}\n".encode()]
+
+    try:
+        server = make_server(host, port, application, ThreadingWSGIServer, _QuietHandler)
+    except OSError as error:
+        raise KakiteError(
+            f"cannot serve metrics on {host}:{port}: {error.strerror}. "
+            "Each worker on a host needs its own --metrics-port; 0 picks a free one"
+        ) from None
+    with server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        log.info("serving metrics", extra={"host": host, "port": server.server_port})
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()

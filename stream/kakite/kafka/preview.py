@@ -1,0 +1,50 @@
+"""`--dry-run`: the next records as they would be published, with the cluster left as it is."""
+
+from collections.abc import Iterator
+
+import orjson
+from kafka.consumer.fetcher import ConsumerRecord
+
+from kakite.kafka.bounds import Bounds
+from kakite.kafka.claims import resume
+from kakite.kafka.clients import open_admin, open_consumer
+from kakite.kafka.failures import explained
+from kakite.kafka.messages import Result, enrich
+from kakite.kafka.read import read_between
+from kakite.kafka.settings import RunSettings
+from kakite.kafka.text_check import TextCheck
+from kakite.pipeline.pipeline import Pipeline
+from kakite.pipeline.records import Rejected
+
+
+def preview(settings: RunSettings, pipeline: Pipeline, count: int) -> Iterator[bytes]:
+    """A JSON object for each of the next `count` records, or for as many as there are."""
+    with explained(settings):
+        # A consumer that never subscribes can read the group's offsets without joining it.
+        with (
+            open_admin(settings) as admin,
+            open_consumer(settings, group_id=settings.group) as group,
+        ):
+            bounds = Bounds.resolve(admin, settings)
+            claims = resume(admin, group, settings, pipeline, bounds.starts, bounds)
+        check = TextCheck(settings, claims.values())
+        starts = {partition: claim.start for partition, claim in claims.items()}
+        for polled in read_between(settings, starts, bounds.ends):
+            check.inspect(polled)
+            for source, records in polled.items():
+                batch = claims[source].tracker, records[:count]
+                [results], _ = enrich(pipeline, [batch], settings.format)
+                yield from map(_show, records, results)
+                count -= len(results)
+            if not count:
+                break
+    check.conclude()
+
+
+def _show(record: ConsumerRecord, result: Result) -> bytes:
+    place = {"topic": record.topic, "partition": record.partition, "offset": record.offset}
+    if result is None:
+        return orjson.dumps({"tombstone": place})
+    if isinstance(result, Rejected):
+        return orjson.dumps({"dead_letter": place | vars(result)})
+    return result

@@ -1,0 +1,161 @@
+"""The topics of a deployment: creating them, checking them, and what they will accept."""
+
+import logging
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from kafka import KafkaAdminClient, OffsetSpec, TopicPartition, errors
+from kafka.admin import ConfigResource, ConfigResourceType
+
+from kakite.errors import KakiteError
+from kakite.kafka.settings import RunSettings
+
+log = logging.getLogger(__name__)
+
+Offsets = dict[TopicPartition, int]
+
+MINUTE_MS = 60_000
+HOUR_MS = 60 * MINUTE_MS
+UNLIMITED = 2**62
+STATE_CONFIG = {
+    "cleanup.policy": "compact",
+    # Restoring reads all that is not yet compacted, commit markers included.
+    "segment.bytes": str(4 << 20),
+    "delete.retention.ms": str(MINUTE_MS),
+}
+DEAD_LETTER_CONFIG = {
+    "cleanup.policy": "delete",
+    "retention.ms": str(7 * 24 * HOUR_MS),
+    "segment.ms": str(24 * HOUR_MS),  # only closed segments expire
+    "max.message.bytes": str(2 << 20),  # a record at the default limit, and its cause
+}
+WRITER_NEEDS = ("WRITE", "DESCRIBE_CONFIGS")
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    partitions: int
+    config: Mapping[str, str]
+
+    @property
+    def max_bytes(self) -> int:
+        return int(self.config["max.message.bytes"])
+
+    @property
+    def compacted(self) -> bool:
+        return "compact" in self.config["cleanup.policy"]
+
+    def partition_for(self, source: TopicPartition) -> TopicPartition:
+        return TopicPartition(self.name, source.partition % self.partitions)
+
+    def lasting_timestamps(self, now: int) -> range:
+        """The timestamps that the topic will neither refuse nor delete at once."""
+        either_way = self._limit("message.timestamp.difference.max.ms")  # before Kafka 4
+        behind = min(self._limit("message.timestamp.before.max.ms"), either_way)
+        ahead = min(self._limit("message.timestamp.after.max.ms"), either_way)
+        if "delete" in self.config["cleanup.policy"]:
+            behind = min(behind, self._limit("retention.ms"))
+        # The margins leave readers time, and allow for the broker's clock.
+        behind -= min(behind // 10, HOUR_MS)
+        ahead -= min(ahead // 10, MINUTE_MS)
+        return range(max(0, now - behind), now + ahead + 1)
+
+    def _limit(self, name: str) -> int:
+        limit = int(self.config.get(name, -1))
+        return UNLIMITED if limit < 0 else limit
+
+
+@dataclass(frozen=True)
+class Destinations:
+    output: Topic
+    dead_letters: Topic
+    state: Topic
+
+    @property
+    def max_bytes(self) -> dict[str, int]:
+        return {each.name: each.max_bytes for each in (self.output, self.dead_letters, self.state)}
+
+
+def count_partitions(admin: KafkaAdminClient, topic: str, needs: Collection[str]) -> int:
+    """Zero if the topic does not exist. `needs` are the permissions that must be held on it."""
+    [description] = admin.describe_topics([topic])
+    error = errors.for_code(description["error_code"])
+    if error is errors.UnknownTopicOrPartitionError:
+        return 0
+    if error not in (errors.NoError, errors.TopicAuthorizationFailedError):
+        raise error(topic)
+    held = description["authorized_operations"] or ()
+    if missing := [need.title().replace("_", "") for need in needs if need not in held]:
+        raise KakiteError(f"missing permission: {' and '.join(missing)} on topic {topic}")
+    return len(description["partitions"])
+
+
+def readable_partitions(admin: KafkaAdminClient, topics: Iterable[str]) -> list[TopicPartition]:
+    partitions: list[TopicPartition] = []
+    for topic in sorted(set(topics)):
+        if not (count := count_partitions(admin, topic, needs=["READ"])):
+            raise KakiteError(f"topic {topic} does not exist: check its name, or create it")
+        partitions += (TopicPartition(topic, number) for number in range(count))
+    return partitions
+
+
+def list_offsets(
+    admin: KafkaAdminClient,
+    partitions: Iterable[TopicPartition],
+    at: OffsetSpec | int,
+    isolation: str = "read_committed",
+) -> Offsets:
+    found = admin.list_partition_offsets(dict.fromkeys(partitions, at), isolation)
+    return {partition: answer.offset for partition, answer in found.items()}
+
+
+def create_missing(admin: KafkaAdminClient, settings: RunSettings, partitions: int) -> None:
+    """Create the topics that we write, with the cluster's own replication."""
+    wanted = {
+        settings.output_topic: (partitions, {}),
+        settings.dead_letters: (partitions, DEAD_LETTER_CONFIG),
+        settings.state: (1, STATE_CONFIG),
+    }
+    for topic in [name for name in wanted if not count_partitions(admin, name, WRITER_NEEDS)]:
+        count, config = wanted[topic]
+        request = {topic: {"num_partitions": count, "configs": config}}
+        [result] = admin.create_topics(request, raise_errors=False)["topics"]
+        error = errors.for_code(result["error_code"])
+        if error is errors.NoError:
+            log.info("created topic", extra={"topic": topic, "partitions": count})
+        elif error is not errors.TopicAlreadyExistsError:  # another worker was quicker
+            denied = error is errors.TopicAuthorizationFailedError
+            reason = "missing permission: Create" if denied else result["error_message"]
+            by_hand = " ".join(f"{key}={value}" for key, value in config.items())
+            raise KakiteError(
+                f"cannot create topic {topic} ({reason}). "
+                f"Create it yourself, with partitions={count} {by_hand}".rstrip()
+            )
+        admin.wait_for_topics([topic])
+
+
+def describe_destinations(admin: KafkaAdminClient, settings: RunSettings) -> Destinations:
+    output = _describe(admin, settings.output_topic, WRITER_NEEDS)
+    dead_letters = _describe(admin, settings.dead_letters, WRITER_NEEDS)
+    state = _describe(admin, settings.state, (*WRITER_NEEDS, "READ"))
+    if state.config["cleanup.policy"] != "compact":
+        raise KakiteError(
+            f"state topic {state.name} has cleanup.policy={state.config['cleanup.policy']}, so it "
+            "would forget the priors: set cleanup.policy=compact, or name another --state-topic"
+        )
+    if dead_letters.compacted:
+        raise KakiteError(
+            f"dead-letter topic {dead_letters.name} is compacted, so it would refuse or drop "
+            "records: set cleanup.policy=delete, or name another --dead-letter-topic"
+        )
+    return Destinations(output, dead_letters, state)
+
+
+def _describe(admin: KafkaAdminClient, name: str, needs: Collection[str]) -> Topic:
+    partitions = count_partitions(admin, name, needs)
+    resource = ConfigResource(ConfigResourceType.TOPIC, name)
+    config = admin.describe_configs([resource], config_filter="all")["topic"][name]
+    if not (partitions and config):  # a broker may not yet have heard of a new topic
+        raise errors.UnknownTopicOrPartitionError(name)
+    return Topic(name, partitions, {key: entry["value"] for key, entry in config.items()})

@@ -1,0 +1,62 @@
+"""One real Apache Kafka for the whole test session.
+
+The plain listener lets anyone do anything. The others ask who you are, and enforce ACLs.
+"""
+
+import pytest
+import trustme
+from cryptography.hazmat.primitives import serialization as pem
+
+from docker.broker import HOST, Cluster
+
+PASSWORD = "s3cret-pa55word"
+LISTENERS = {"TLS": "SSL", "MUTUAL": "SSL", "LOGIN": "SASL_SSL"}
+SECURITY = "org.apache.kafka.common.security"
+
+
+@pytest.fixture(scope="session")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture(scope="session")
+def ca_file(authority, tmp_path_factory):
+    path = tmp_path_factory.mktemp("authority") / "ca.pem"
+    authority.cert_pem.write_to_path(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def cluster(authority, ca_file):
+    key = authority.issue_cert(HOST)
+    keystore = ca_file.with_name("broker.pem")
+    keystore.write_bytes(pkcs8(key) + key.cert_chain_pems[0].bytes())
+    users = f'user_admin="{PASSWORD}" user_limited="{PASSWORD}"'
+    login = "listener.name.login"
+    properties = {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": keystore,
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": ca_file,
+        "listener.name.mutual.ssl.client.auth": "required",
+        "ssl.principal.mapping.rules": "RULE:^.*CN=([a-z]+).*$/$1/,DEFAULT",
+        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+        f"{login}.plain.sasl.jaas.config": f"{SECURITY}.plain.PlainLoginModule required {users};",
+        **{
+            f"{login}.scram-sha-{bits}.sasl.jaas.config": f"{SECURITY}.scram.ScramLoginModule required;"
+            for bits in (256, 512)
+        },
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:admin",
+        "group.min.session.timeout.ms": 1000,
+        "transaction.abort.timed.out.transaction.cleanup.interval.ms": 500,
+    }
+    with Cluster(listeners=LISTENERS, properties=properties) as running:
+        yield running
+
+
+def pkcs8(certificate, password=None):
+    """A certificate's key, in the only PEM form that Java reads."""
+    key = pem.load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    lock = pem.BestAvailableEncryption(password.encode()) if password else pem.NoEncryption()
+    return key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, lock)

@@ -1,0 +1,117 @@
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+
+import pytest
+
+from benchmarks.traffic import Client, Sent, offline
+from kakite.kafka.settings import RunSettings
+from kakite.kafka.worker import Worker
+from kakite.pipeline.pipeline import Pipeline
+from kakite.pipeline.settings import PipelineSettings
+
+load_pipeline = cache(Pipeline)
+
+
+class Deployment:
+    """An input topic of its own on the shared broker, and workers for it in this process."""
+
+    def __init__(self, cluster, client):
+        self.client = client
+        self.name = uuid.uuid4().hex[:8]
+        self.input, self.output = f"{self.name}-in", f"{self.name}-out"
+        self.values = {
+            "bootstrap_servers": cluster.bootstrap_servers,
+            "input_topic": self.input,
+            "output_topic": self.output,
+        }
+        self.defaults = self.settings()
+
+    def settings(self, **changes):
+        return RunSettings.check({"label_field": "gender=gender"} | self.values | changes)
+
+    def pipeline(self, **changes):
+        wanted = self.settings(**changes).model_dump(include=set(PipelineSettings.model_fields))
+        return load_pipeline(PipelineSettings(**wanted))
+
+    def worker(self, **changes):
+        return Worker(self.settings(**changes), self.pipeline(**changes))
+
+    def flags(self):
+        named = (f"--{name.replace('_', '-')}={value}" for name, value in self.values.items())
+        return ["run", "--label-field=gender=gender", *named]
+
+    def send(self, records, partitions=1):
+        """Bare values are dealt to the partitions in turn."""
+        if self.input not in self.client.topics():
+            self.client.create(self.input, partitions)
+        sent = (
+            record if isinstance(record, Sent) else Sent(record, number % partitions)
+            for number, record in enumerate(records)
+        )
+        self.client.send(self.input, sent)
+
+    def drain(self, **changes):
+        worker = self.worker(stop_at_end=True, **changes)
+        worker.run()
+        return worker
+
+    @contextmanager
+    def running(self, **changes):
+        worker = self.worker(**changes)
+        with ThreadPoolExecutor() as pool:
+            outcome = pool.submit(worker.run)
+            try:
+                self.until(lambda: worker.health.ready or outcome.done())
+                yield worker
+            finally:
+                worker.stopping = True
+                outcome.result()
+
+    def outputs(self, at_least=0):
+        return self._read(self.output, at_least)
+
+    def dead_letters(self, at_least=0):
+        return self._read(self.defaults.dead_letters, at_least)
+
+    def committed(self):
+        return self.client.committed(self.defaults.group, self.input)
+
+    def assert_exactly_once(self):
+        """Each partition's output is, byte for byte, what the pipeline gives offline."""
+        inputs = self.client.read(self.input)
+        expected = [
+            (partition, value)
+            for partition in sorted({record.partition for record in inputs})
+            for value in offline(
+                self.pipeline(), (sent.value for sent in inputs if sent.partition == partition)
+            )
+        ]
+        assert expected
+        found = self.outputs(at_least=len(expected))
+        assert [(record.partition, record.value) for record in found] == expected
+
+    @staticmethod
+    def until(condition):
+        deadline = time.monotonic() + 90
+        while not (found := condition()):
+            assert time.monotonic() < deadline, "gave up waiting"
+            time.sleep(0.05)
+        return found
+
+    def _read(self, topic, at_least):
+        # A commit returns a moment before its markers are written.
+        self.until(lambda: len(self.client.read(topic)) >= at_least)
+        return self.client.read(topic)
+
+
+@pytest.fixture(scope="session")
+def client(cluster):
+    return Client(cluster.bootstrap_servers)
+
+
+@pytest.fixture
+def deployment(cluster, client):
+    return Deployment(cluster, client)
