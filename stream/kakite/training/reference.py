@@ -40,7 +40,8 @@ def fit_reference(
     whiten = _whitening(scores, SMALLEST_SPREAD)
     # One regression on all attributes: the young write a little like women, and a younger
     # audience must not be read as a more female one.
-    response = np.linalg.lstsq(classes * weight[band, None], scores @ whiten, rcond=1e-6)[0].T
+    covariance = classes.T @ (classes * weight[band, None])
+    response = (np.linalg.pinv(covariance, rtol=1e-9) @ classes.T @ scores @ whiten).T
 
     common = _common(features)
     axes = _wording_axes(features[:, common], band, classes).astype(np.float32)
