@@ -1,0 +1,82 @@
+"""Timing other processes, and summing the timings up."""
+
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+KAKITE = str(Path(sys.executable).with_name("kakite"))
+PEERS = (sys.executable, "-m", "benchmarks.speed.peers")
+# One thread each, so that no contestant is charged for a spinning BLAS pool.
+ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "KAKITE_LOG_LEVEL": "error"}
+
+_WARM_UP = 0.1
+_PATIENCE_S = 600
+
+
+@dataclass(frozen=True)
+class Rate:
+    per_cpu_second: float
+    per_second: float
+    peak_mb: float
+
+
+@contextmanager
+def running(command: Sequence[object], **options: Any) -> Iterator[psutil.Popen]:
+    options.setdefault("stdout", subprocess.DEVNULL)
+    process = psutil.Popen([str(word) for word in command], env=ENVIRONMENT, **options)
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            process.kill()
+        process.wait()
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    family = [process, *process.children(recursive=True)]
+    return sum(sum(member.cpu_times()[:4]) for member in family)
+
+
+def peak_mb(process: psutil.Process) -> float:
+    """The high-water mark of resident memory, which counts the dictionary's mapped pages."""
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(peak[1]) * 1024 / 1e6 if peak else 0
+
+
+def steady_rate(workers: Sequence[psutil.Popen], done: Callable[[], int], total: int) -> Rate:
+    """The rate from a tenth of the way to nine tenths, which leaves start-up out for everyone."""
+    deadline = time.monotonic() + _PATIENCE_S
+    marks = []
+    for goal in (total * _WARM_UP, total * (1 - _WARM_UP)):
+        while (count := done()) < goal:
+            if time.monotonic() > deadline or any(worker.poll() for worker in workers):
+                raise RuntimeError(f"{workers[0].args} stopped at {count} of {total} records")
+        marks.append((count, sum(map(cpu_seconds, workers)), time.monotonic()))
+    records, cpu, wall = (after - before for before, after in zip(*marks, strict=True))
+    return Rate(records / cpu, records / wall, max(map(peak_mb, workers)))
+
+
+def alternate(contestants: Mapping[str, Callable[[], Rate]], rounds: int) -> None:
+    """Run each in turn, `rounds` times over, and print medians and ranges."""
+    rates = [{name: run() for name, run in contestants.items()} for _ in range(rounds)]
+    print("| | records per CPU-second | records per second | peak MB |\n| --- | --- | --- | --- |")
+    for name in contestants:
+        own = [each[name] for each in rates]
+        by_cpu, by_wall = [rate.per_cpu_second for rate in own], [rate.per_second for rate in own]
+        peak = max(rate.peak_mb for rate in own)
+        print(f"| {name} | {spread(by_cpu)} | {spread(by_wall)} | {peak:.0f} |", flush=True)
+
+
+def spread(values: Sequence[float], digits: int = 0) -> str:
+    low, middle, high = (f"{pick(values):,.{digits}f}" for pick in (min, statistics.median, max))
+    return f"{middle} ({low}–{high})"

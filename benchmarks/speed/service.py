@@ -1,0 +1,151 @@
+"""`kakite run` and its peers, on Apache Kafka."""
+
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from threading import Thread
+
+from confluent_kafka import Consumer
+
+from benchmarks.speed.measure import (
+    ENVIRONMENT,
+    KAKITE,
+    PEERS,
+    Rate,
+    alternate,
+    cpu_seconds,
+    running,
+    steady_rate,
+)
+from benchmarks.speed.topics import Topic
+
+Command = Callable[[Topic, Topic], Sequence[object]]
+
+LATENCY_RATE = 100
+LATENCY_SECONDS = 30
+IDLE_SECONDS = 20
+
+
+def kakite(*flags: str) -> Command:
+    return lambda source, target: [
+        *(KAKITE, "run", "--bootstrap-servers", source.servers, "--group-id", target.name),
+        *("--input-topic", source.name, "--output-topic", target.name, *flags),
+    ]
+
+
+def peer(name: str, model: Path) -> Command:
+    return lambda source, target: [*PEERS, name, model, source.servers, source.name, target.name]
+
+
+def race(servers: str, values: Sequence[bytes], model: Path, rounds: int) -> None:
+    source = _filled(servers, 3, values)
+    commands = {
+        "kakite": kakite(),
+        "kakite, `reviews-fast`": kakite("--model", "reviews-fast"),
+        "kafka-python and scikit-learn": peer("plain", model),
+        "confluent-kafka and scikit-learn": peer("confluent", model),
+        "Quix Streams and scikit-learn": peer("quix", model),
+        "the floor": peer("floor", model),
+    }
+    alternate(
+        {name: partial(_drain, each, source, len(values)) for name, each in commands.items()},
+        rounds,
+    )
+
+
+def scale(servers: str, values: Sequence[bytes], rounds: int) -> None:
+    shapes = {
+        "1 worker, 1 partition": (1, 1),
+        "1 worker, 100 partitions": (1, 100),
+        "2 workers, 4 partitions": (2, 4),
+    }
+    contestants = {
+        name: partial(_drain, kakite(), _filled(servers, partitions, values), len(values), workers)
+        for name, (workers, partitions) in shapes.items()
+    }
+    alternate(contestants, rounds)
+
+
+def replay(servers: str, values: Sequence[bytes]) -> None:
+    """Check that each of three partitions comes out as `enrich` would have it."""
+    source, target = _filled(servers, 3, values), Topic(servers, 3)
+    started = time.monotonic()
+    subprocess.run(kakite("--stop-at-end")(source, target), env=ENVIRONMENT, check=True)
+    seconds = time.monotonic() - started
+    messages = target.read(len(values))
+    for partition in source.partitions:
+        lines = b"\n".join(values[partition::3])
+        offline = subprocess.check_output([KAKITE, "enrich"], input=lines, env=ENVIRONMENT)
+        served = [message.value() for message in messages if message.partition() == partition]
+        if served != offline.splitlines():
+            raise RuntimeError(f"partition {partition} differs from the output of enrich")
+    print(
+        f"{len(values):,} records match `enrich` byte for byte, "
+        f"at {len(values) / seconds:,.0f} a second from start to exit"
+    )
+
+
+def latency(servers: str, values: Sequence[bytes], partitions: int) -> None:
+    """From producing a record to reading its output as committed; then the cost of idling."""
+    source, target = _filled(servers, partitions, values[-1000:]), Topic(servers, partitions)
+    count = LATENCY_RATE * LATENCY_SECONDS
+    with running(kakite()(source, target)) as worker, target.reader() as reader:
+        reader.assign(target.places())
+        _await_each(reader, 1000)
+        before = cpu_seconds(worker)
+        Thread(target=_trickle, args=(source, values[:count])).start()
+        cuts = statistics.quantiles(_await_each(reader, count), n=100)
+        busy = cpu_seconds(worker)
+        time.sleep(IDLE_SECONDS)
+        idle = (cpu_seconds(worker) - busy) / IDLE_SECONDS
+    print(
+        f"{partitions} partitions, {LATENCY_RATE} records a second: median {cuts[49]:.0f} ms, "
+        f"p99 {cuts[98]:.0f} ms, {(busy - before) / LATENCY_SECONDS:.0%} of a core; idle {idle:.1%}"
+    )
+
+
+def _await_each(reader: Consumer, count: int) -> list[float]:
+    """The age of each record on arrival, in milliseconds; the output keeps the input's timestamp."""
+    ages = []
+    for _ in range(count):
+        if (message := reader.poll(60)) is None:
+            raise RuntimeError("the worker stopped publishing")
+        ages.append(time.time() * 1000 - message.timestamp()[1])
+    return ages
+
+
+def _trickle(topic: Topic, values: Sequence[bytes]) -> None:
+    producer = topic.producer()
+    producer.list_topics(topic.name)
+    time.sleep(1)
+    started = time.monotonic()
+    for index, value in enumerate(values):
+        time.sleep(max(0, started + index / LATENCY_RATE - time.monotonic()))
+        producer.produce(topic.name, value, partition=index % len(topic.partitions))
+    producer.flush()
+
+
+def _filled(servers: str, partitions: int, values: Sequence[bytes]) -> Topic:
+    topic = Topic(servers, partitions)
+    topic.fill(values)
+    return topic
+
+
+def _drain(command: Command, source: Topic, total: int, workers: int = 1) -> Rate:
+    target = Topic(source.servers, len(source.partitions))
+    with ExitStack() as stack:
+        group = stack.enter_context(source.reader(group=target.name))
+
+        def committed() -> int:
+            time.sleep(0.05)
+            return sum(max(place.offset, 0) for place in group.committed(source.places()))
+
+        processes = [stack.enter_context(running(command(source, target))) for _ in range(workers)]
+        rate = steady_rate(processes, committed, total)
+        target.read(total)
+    target.delete()
+    return rate
