@@ -1,0 +1,168 @@
+"""Sums become figures: for the whole, for its segments, and for each segment's periods."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kakite.arrays import Floats, Ints
+from kakite.shares.estimate import Estimator, Figures
+from kakite.shares.layout import DOMAINS, REASONS, Table
+from kakite.shares.periods import name_of, start_of
+from kakite.shares.rows import Segment
+from kakite.shares.settings import Every, TallySettings
+from kakite.shares.shrink import Correction
+from kakite.shares.sums import ALL, VALUED, merge
+from kakite.shares.tally import Counted
+
+# Under this many records, an estimate says little more than its parent's does.
+FEW = 50
+
+Group = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Level:
+    """Groups that split those of the level above. Lists have an item for each attribute."""
+
+    sums: Table
+    corrections: list[Correction]
+    shares: list[Figures]
+    gaps: list[Figures] | None  # from the parent's shares
+
+
+class Report:
+    """`by` picks some of the fields that the tally was grouped by."""
+
+    def __init__(self, counted: Counted, settings: TallySettings, by: Sequence[str]) -> None:
+        self.counted = counted
+        self.settings = settings
+        self.by = by
+        self._estimators = [
+            Estimator(counted.pooled, at, span) for at, span in enumerate(counted.layout.spans)
+        ]
+        places = [settings.by.index(path) for path in by]
+        picked = [tuple(segment[at] for at in places) for segment in counted.segments]
+        self.names: list[Segment] = sorted({picked[at] for at in set(counted.segment)}, key=_order)
+        numbers = {name: number for number, name in enumerate(self.names)}
+        self._segment = np.array([numbers.get(name, -1) for name in picked])[counted.segment]
+
+    def whole(self) -> Group:
+        return next(self._describe(self._whole, [0]))
+
+    def segments(self) -> list[Group]:
+        groups = self._describe(self._segments, range(len(self.names)))
+        return [self._name(at) | group for at, group in enumerate(groups)]
+
+    def periods(self, every: Every, only: Segment | None = None, last: int = 0) -> list[Group]:
+        """Each segment's periods in order; or `only` one's, and of those the `last` few."""
+        days, places = np.unique(self.counted.day, return_inverse=True)
+        starts = np.array([start_of(day, every) for day in days.tolist()])[places]
+        size = starts.max() + 1
+        keys, members = np.unique(self._segment * size + starts, return_inverse=True)
+        segment, start = np.divmod(keys, size)
+        level = self._split(self._segments, merge(self.counted.sums, members, len(keys)), segment)
+        wanted = [at for at, of in enumerate(segment) if only in (None, self.names[of])][-last:]
+        return [
+            self._name(segment[at]) | {"period": name_of(start[at], every)} | group
+            for at, group in zip(wanted, self._describe(level, wanted), strict=True)
+        ]
+
+    @cached_property
+    def _whole(self) -> Level:
+        sums = merge(self.counted.sums, 0 * self._segment, 1)
+        corrections = [estimator.whole(sums) for estimator in self._estimators]
+        shares = [x.shares(sums, y) for x, y in zip(self._estimators, corrections, strict=True)]
+        return Level(sums, corrections, shares, None)
+
+    @cached_property
+    def _segments(self) -> Level:
+        if not self.by:
+            return self._whole
+        sums = merge(self.counted.sums, self._segment, len(self.names))
+        return self._split(self._whole, sums, np.zeros(len(sums), int))
+
+    def _split(self, above: Level, sums: Table, parent: Ints) -> Level:
+        corrections, shares, gaps = [], [], []
+        parents = above.sums[parent]
+        for at, estimator in enumerate(self._estimators):
+            mean, variance = above.corrections[at].mean, above.corrections[at].variance
+            inherited = Correction(mean[parent], variance[parent])
+            corrections.append(estimator.parts(sums, parents, inherited))
+            shares.append(estimator.shares(sums, corrections[-1]))
+            # The parent's error is in both shares, so their difference is known better.
+            apart = estimator.parts(sums, parents, Correction(mean[parent], 0 * variance[parent]))
+            gap = shares[-1].value - above.shares[at].value[parent]
+            gaps.append(Figures(gap, estimator.shares(sums, apart).margin))
+        return Level(sums, corrections, shares, gaps)
+
+    def _name(self, segment: int) -> Group:
+        return {"by": dict(zip(self.by, self.names[segment], strict=True))}
+
+    def _describe(self, level: Level, wanted: Sequence[int]) -> Iterator[Group]:
+        attributes = {
+            name: self._attribute(level, at, wanted)
+            for at, name in enumerate(self.counted.layout.classes)
+        }
+        for sums in level.sums[wanted, ALL]:
+            yield {
+                "records": round(sums["records"]),
+                "domain": _counts(DOMAINS, sums["domains"]),
+                "attributes": {name: next(described) for name, described in attributes.items()},
+            }
+
+    def _attribute(self, level: Level, at: int, wanted: Sequence[int]) -> Iterator[Group]:
+        estimator, own = self._estimators[at], level.sums[:, ALL]
+        classes = list(self.counted.layout.classes.values())[at]
+        known, declared = estimator.known(own).round(), estimator.declared(own).round()
+        shown = self._large_enough(own, known)[:, None]
+        columns = {"share": _interval(level.shares[at], 0, 1, shown)}
+        if level.gaps:
+            columns["gap"] = _interval(level.gaps[at], -1, 1, shown)
+        if self.settings.mean_field:
+            means, counts = estimator.means(level.sums, level.corrections[at])
+            large = self._large_enough(level.sums[:, VALUED], counts.round().T).T
+            columns["mean"] = _interval(means, *self.counted.extent, shown & large)
+        for group in wanted:
+            few = known[group] < FEW and declared[group] < known[group]
+            figures = {name: column[group].tolist() for name, column in columns.items()}
+            yield {
+                "status": "withheld" if not shown[group] else "few" if few else "ok",
+                "known": int(known[group]),
+                "declared": int(declared[group]),
+                "abstained": _counts(REASONS, own["reasons"][group, at]) if shown[group] else None,
+                "classes": {
+                    name: {kind: _figure(*rows[place]) for kind, rows in figures.items()}
+                    for place, name in enumerate(classes)
+                },
+            }
+
+    def _large_enough(self, sums: Table, counts: Floats) -> Table:
+        if self.settings.writer_field:
+            counts = np.minimum(counts, (sums["writers"] > 0).sum(axis=1))
+        return counts >= self.settings.min_size
+
+
+def _interval(figures: Figures, least: float, most: float, shown: Table) -> Floats:
+    """Value, low and high, or NaN where not `shown`: (groups, classes, 3)."""
+    value = np.clip(figures.value, least, most)
+    ends = np.stack([value, value - figures.margin, value + figures.margin], axis=-1)
+    return np.where(shown[..., None], np.clip(ends, least, most).round(4) + 0.0, np.nan)
+
+
+def _figure(value: float, low: float, high: float) -> dict[str, float] | None:
+    return None if value != value else {"value": value, "low": low, "high": high}
+
+
+def _counts(names: Sequence[str], counts: Floats) -> dict[str, int]:
+    return dict(zip(names, map(round, counts.tolist()), strict=True))
+
+
+def _order(segment: Segment) -> list[tuple[bool, int, str]]:
+    """Whole numbers by size, then words, then the records that have no value."""
+    return [
+        (name is None, len(name) if name and name.isdigit() else 1000, name or "")
+        for name in segment
+    ]

@@ -1,0 +1,149 @@
+"""Entries become rows: the few numbers that the estimate needs of each record."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from kakite.errors import KakiteError
+from kakite.model.labels import read_label
+from kakite.pipeline.fields import MISSING, lookup
+from kakite.pipeline.records import Record, Rejected, parse
+from kakite.settings import pairs
+from kakite.shares.annotations import Annotation, AnnotationReader
+from kakite.shares.fields import is_blank, name_at, number_of
+from kakite.shares.layout import UNDATED, WRITERS, Layout, Table
+from kakite.shares.periods import day_of, start_of
+from kakite.shares.settings import Every, TallySettings
+from kakite.shares.source import Entry
+from kakite.shares.wording import profile
+
+T = TypeVar("T")
+Segment = tuple[str | None, ...]
+
+NO_TIME = "is no time; write it year first, as 2026-04-01T09:00 or 2026/4/1, or as Unix time"
+
+
+class Sound(NamedTuple):
+    entry: Entry
+    raw: bytes
+    record: Record
+    annotation: Annotation
+
+
+@dataclass
+class Batch:
+    """`rows` still lack their segment. `entries`, `segments` and `ids` are aligned with them."""
+
+    rows: Table = field(default_factory=lambda: np.zeros(0))
+    entries: list[Entry] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
+    ids: list[str | None] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+class RowReader:
+    def __init__(self, settings: TallySettings, every: Every | None) -> None:
+        self.settings = settings
+        self.every = every
+        self.annotations = AnnotationReader()
+        self.label_paths = pairs("label_field", settings.label_field, "gender=user.gender")
+        # The flag of each path that no record has had yet, since it may be misspelt.
+        self.unseen = dict.fromkeys(self.label_paths.values(), "--label-field")
+        self.unseen |= dict.fromkeys(settings.text_field, "--text-field")
+        self.unseen |= dict.fromkeys(settings.by, "--by")
+        for name in ("time", "mean", "id", "writer"):
+            if path := getattr(settings, f"{name}_field"):
+                self.unseen[path] = f"--{name}-field"
+        self._zone = ZoneInfo(settings.timezone)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Known once a record has been read."""
+        classes = self.annotations.classes
+        if unknown := self.label_paths.keys() - classes.keys():
+            raise KakiteError(
+                f"--label-field: the records have no {min(unknown)}, only {', '.join(classes)}"
+            )
+        return Layout(classes, counts_writers=self.settings.writer_field is not None)
+
+    def read(self, entries: Sequence[Entry]) -> Batch:
+        batch, settings = Batch(), self.settings
+        if not (sound := self._parse(entries, batch.problems)):
+            return batch
+        for path in list(self.unseen):
+            if any(lookup(each.record, path) is not MISSING for each in sound):
+                del self.unseen[path]
+        batch.entries = [each.entry for each in sound]
+        columns = [_names(sound, path) for path in settings.by]
+        batch.segments = list(zip(*columns, strict=True)) or [()] * len(sound)
+        batch.ids = _names(sound, settings.id_field)
+
+        rows = batch.rows = np.zeros(len(sound), self.layout.row)
+        annotations = zip(*(each.annotation for each in sound), strict=True)
+        for name, column in zip(Annotation._fields, annotations, strict=True):
+            rows[name] = column
+        rows["profile"] = profile([self._text(each.record) for each in sound])
+        rows["writer"] = [_bucket(name) for name in _names(sound, settings.writer_field)]
+        rows["day"] = self._days(sound, batch.problems)
+        rows["value"] = np.nan
+        if settings.mean_field:
+            numbers = _read(sound, settings.mean_field, number_of, "is no number", batch.problems)
+            rows["value"] = np.array(numbers, dtype=float)
+        rows["declared"] = -1
+        for at, (name, classes) in enumerate(self.layout.classes.items()):
+            if label_path := self.label_paths.get(name):
+                labels = (read_label(lookup(each.record, label_path), classes) for each in sound)
+                rows["declared"][:, at] = [-1 if label is None else label for label in labels]
+        return batch
+
+    def _parse(self, entries: Sequence[Entry], problems: list[str]) -> list[Sound]:
+        sound = []
+        for entry in entries:
+            if (raw := entry.value) is None:
+                continue
+            record = raw if isinstance(raw, Rejected) else parse(raw)
+            found = record if isinstance(record, Rejected) else self.annotations.read(record)
+            if isinstance(found, Rejected):
+                problems.append(f"{entry.place}: {found.message}")
+            elif isinstance(raw, bytes) and isinstance(record, dict):
+                sound.append(Sound(entry, raw, record, found))
+        return sound
+
+    def _text(self, record: Record) -> str:
+        texts = [lookup(record, path) for path in self.settings.text_field]
+        return "".join([text for text in texts if isinstance(text, str)])
+
+    def _days(self, sound: list[Sound], problems: list[str]) -> list[int] | int:
+        if self.every is None:
+            return UNDATED
+        if path := self.settings.time_field:
+            days = _read(sound, path, lambda value: day_of(value, self._zone), NO_TIME, problems)
+        else:
+            days = [each.entry.time and day_of(each.entry.time, self._zone) for each in sound]
+        return [start_of(day or UNDATED, self.every) for day in days]
+
+
+def _names(sound: list[Sound], path: str | None) -> list[str | None]:
+    return [name_at(each.record, each.raw, path) for each in sound] if path else [None] * len(sound)
+
+
+def _bucket(writer: str | None) -> int:
+    return -1 if writer is None else zlib.crc32(writer.encode()) % WRITERS
+
+
+def _read(
+    sound: list[Sound], path: str, read: Callable[[object], T | None], why: str, problems: list[str]
+) -> list[T | None]:
+    """A value that cannot be read is named, and its record counts as one without it."""
+    found = []
+    for each in sound:
+        value = lookup(each.record, path)
+        found.append(read(value))
+        if found[-1] is None and not is_blank(value):
+            problems.append(f"{each.entry.place}: the field {path} {why}")
+    return found

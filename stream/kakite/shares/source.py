@@ -1,0 +1,84 @@
+"""Enriched records from files, standard input or a topic, in batches."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kakite.files.batches import batches
+from kakite.files.lines import STDIN, name_of
+from kakite.files.read import format_of, read_values, sources
+from kakite.pipeline.records import MAX_RECORD_BYTES, Rejected, parse
+from kakite.shares.settings import SourceSettings
+
+FOLLOW_BYTES = 2**20
+FOLLOW_PAUSE_S = 0.3
+
+
+class Entry(NamedTuple):
+    origin: str  # a file or a partition
+    position: int  # a line or an offset
+    value: bytes | Rejected | None  # None is a tombstone
+    stream: str  # what one tracker followed
+    key: bytes | None = None
+    time: int | None = None  # Unix milliseconds
+
+    @property
+    def place(self) -> str:
+        return f"{self.origin}:{self.position}"
+
+
+def read_entries(settings: SourceSettings, follow: bool = False) -> Iterator[list[Entry]]:
+    """With `follow`, a topic or the last file is read on as it grows."""
+    if settings.topic:
+        return _from_topic(settings, settings.topic, follow)
+    return _from_files(settings, list(sources(settings)), follow)
+
+
+def _from_files(settings: SourceSettings, files: list[str], follow: bool) -> Iterator[list[Entry]]:
+    growing = files.pop() if follow and _can_grow(files[-1], settings) else None
+    for source in files:
+        name = name_of(source)
+        for batch in batches(source, read_values(source, settings, (), ())):
+            yield [Entry(name, row.line, row.value, name) for row in batch]
+    if growing:
+        yield from _follow(growing)
+
+
+def _can_grow(source: str, settings: SourceSettings) -> bool:
+    plain = settings.encoding == "utf-8" and not source.lower().endswith(".gz")
+    is_file = source != STDIN and Path(source).is_file()
+    return plain and is_file and format_of(source, settings) == "json"
+
+
+def _follow(source: str) -> Iterator[list[Entry]]:
+    number, unfinished = 1, b""
+    with Path(source).open("rb") as file:
+        while True:
+            chunk = file.read(FOLLOW_BYTES)
+            *lines, unfinished = (unfinished + chunk).split(b"\n")
+            unfinished = unfinished[: MAX_RECORD_BYTES + 1]
+            numbered = list(enumerate(lines, number))
+            number += len(lines)
+            # A last line that is a whole object needs no newline to count.
+            if not chunk and isinstance(parse(unfinished), dict):
+                numbered, unfinished = [(number, unfinished)], b""
+            yield [Entry(source, at, line, source) for at, line in numbered if line.strip()]
+            if not chunk:
+                time.sleep(FOLLOW_PAUSE_S)
+
+
+def _from_topic(settings: SourceSettings, topic: str, follow: bool) -> Iterator[list[Entry]]:
+    from kakite.kafka.messages import SOURCE
+    from kakite.kafka.read import read_topic
+
+    for records in read_topic(settings, topic, follow):
+        entries = []
+        for record in records:
+            headers, origin = dict(record.headers), f"{topic}[{record.partition}]"
+            source = headers.get(SOURCE + "topic"), headers.get(SOURCE + "partition")
+            stream = str(source) if all(source) else origin
+            stamp = headers.get(SOURCE + "timestamp") or b""
+            sent = int(stamp[:20]) if stamp.isdigit() else record.timestamp
+            entries.append(Entry(origin, record.offset, record.value, stream, record.key, sent))
+        yield entries

@@ -1,0 +1,53 @@
+"""A whole source as one report."""
+
+import logging
+from collections.abc import Callable
+
+from kakite.errors import KakiteError
+from kakite.shares.report import Group, Report
+from kakite.shares.settings import Every, TallySettings
+from kakite.shares.source import read_entries
+from kakite.shares.tally import Tally
+
+log = logging.getLogger(__name__)
+
+# So many bad records before any good one are a wrong file, not a damaged one.
+PATIENCE = 1000
+
+# Without these fields there is still an answer.
+_OPTIONAL = {
+    "--label-field": "no record has the field of --label-field, so no labels are used",
+    "--text-field": "no record has the field of --text-field, so small gaps may stay hidden",
+}
+
+
+def summarise(
+    settings: TallySettings, every: Every | None, complain: Callable[[str], None]
+) -> list[Group]:
+    """`complain` is told of each record or field that could not be read."""
+    if every and not (settings.time_field or settings.topic):
+        raise KakiteError("--every needs --time-field, since a file has no Kafka timestamps")
+    tally, bad = Tally(settings, every), 0
+    for entries in read_entries(settings):
+        for problem in tally.add(entries).problems:
+            complain(problem)
+            bad += 1
+        if bad >= PATIENCE and not tally.reader.annotations.classes:
+            break
+    if bad and not tally.reader.annotations.classes:
+        raise KakiteError(
+            "found no enriched record; this command reads what `kakite enrich` writes"
+        )
+    if (counted := tally.counted()) is None:
+        return []
+    for path, flag in tally.reader.unseen.items():
+        if flag not in _OPTIONAL:
+            raise KakiteError(f"{flag}: no record has the field {path}")
+        log.warning(_OPTIONAL[flag], extra={"field": path})
+    report = Report(counted, settings, settings.by)
+    if report.whole()["domain"]["shifted"] * 2 > report.whole()["records"]:
+        log.warning(
+            "most records have domain=shifted, so intervals are wide and may still miss; "
+            "declared labels (--label-field) or `kakite adapt` put that right"
+        )
+    return report.periods(every) if every else report.segments()
