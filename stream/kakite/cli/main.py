@@ -10,7 +10,7 @@ import click
 
 from kakite.errors import KakiteError
 
-COMMANDS = ("run", "enrich", "shares")
+COMMANDS = ("run", "enrich", "shares", "dashboard")
 
 
 class _Commands(click.Group):
