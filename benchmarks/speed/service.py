@@ -109,7 +109,7 @@ def latency(servers: str, values: Sequence[bytes], partitions: int) -> None:
 
 
 def _await_each(reader: Consumer, count: int) -> list[float]:
-    """The age of each record on arrival, in milliseconds; the output keeps the input's timestamp."""
+    """The age of each record on arrival, in milliseconds; outputs keep their timestamps."""
     ages = []
     for _ in range(count):
         if (message := reader.poll(60)) is None:

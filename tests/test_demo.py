@@ -1,0 +1,14 @@
+import subprocess
+import sys
+
+from demo.reviews import REVIEWS
+
+
+def test_the_demo_shows_every_sample_and_leaves_nothing_behind(pytestconfig, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    shown = subprocess.check_output(
+        [sys.executable, "-m", "demo"], cwd=pytestconfig.rootpath, text=True
+    )
+    assert all(f"{review['id']}  {review['text']}" in shown for review in REVIEWS)
+    assert "cannot tell (not_japanese)" in shown
+    assert list(tmp_path.iterdir()) == []
