@@ -18,8 +18,9 @@ def test_a_wheel_built_from_the_source_archive_holds_all_that_kakite_needs(pytes
     assert all((site / path.relative_to(root / "stream")).exists() for path in data)
 
     script = (
-        "import json, kakite; print(json.dumps([kakite.__file__, "
-        "[kakite.Enricher(name).enrich('満足')['kakite']['model'] for name in ('reviews', 'reviews-fast')]]))"
+        "import json, kakite;"
+        "records = [kakite.Enricher(name).enrich('満足') for name in ('reviews', 'reviews-fast')];"
+        "print(json.dumps([kakite.__file__, [record['kakite']['model'] for record in records]]))"
     )
     environment = os.environ | {"PYTHONPATH": str(site)}
     shown = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)

@@ -15,6 +15,8 @@ from kakite.pipeline.text_check import ENOUGH, TextCheck
 
 log = logging.getLogger(__name__)
 
+_LAYOUT = "A file holds one JSON object a line, unless its extension or --format says otherwise"
+
 
 def enrich_file(
     pipeline: Pipeline, source: str, settings: FileSettings, jobs: int
@@ -45,10 +47,12 @@ def enrich_file(
         [outputs] = pipeline.finish(batch, [(tracker, len(batch.bodies))]).outputs
         yield _sort_out(under_way.popleft(), iter(outputs))
 
-    if not check.passed and check.misses >= ENOUGH:
-        yield b"", [f"{name}: {check.finding}"]
-    elif not check.passed and check.misses:
-        log.warning(check.finding, extra={"stream": name})
+    if not check.passed and check.misses:
+        finding = f"{check.finding}. {_LAYOUT}"
+        if check.misses >= ENOUGH:
+            yield b"", [f"{name}: {finding}"]
+        else:
+            log.warning(finding, extra={"stream": name})
 
 
 def _sort_out(

@@ -53,7 +53,7 @@ class TextCheck:
 
 def _likely_cause(value: bytes, rejected: Rejected) -> str:
     text = value.decode(errors="replace")
-    if text.lstrip("\ufeff \t\r\n").startswith(("{", "[")):
+    if text.lstrip("\ufeff \t\r\n").startswith(("{", "}", "[", '"')):
         return f"values that are not sound JSON objects ({rejected.message})"
     if "\ufffd" in text or any(character < "\t" for character in text):
         return "binary values such as Avro or Protobuf; kakite reads JSON or plain text in UTF-8"
