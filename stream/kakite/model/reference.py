@@ -42,7 +42,7 @@ class Reference:
     mean_wording: Floats
     """(b, w) The mean position on those axes."""
     writers: Ints
-    """(1,) How many writers the averages rest on."""
+    """(1,) How many writers of one text each would give averages as precise."""
 
     def __post_init__(self) -> None:
         (b, k), (c, w), (s, _) = self.mix.shape, self.axes.shape, self.response.shape
@@ -50,6 +50,8 @@ class Reference:
         for (name, array), shape in zip(self.arrays().items(), shapes, strict=True):
             if array.shape != shape or not np.isfinite(array).all():
                 raise ValueError(f"the reference's {name} must be finite, of shape {shape}")
+        if self.writers[0] < 1 or (self.common < 0).any():
+            raise ValueError("the reference's counts must be positive")
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

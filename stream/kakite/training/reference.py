@@ -45,6 +45,9 @@ def fit_reference(
 
     common = _common(features)
     axes = _wording_axes(features[:, common], band, classes).astype(np.float32)
+    positions = features[:, common] @ axes
+    mean_wording = _band_means(positions, band)
+    deviations = np.hstack([scores @ whiten, positions - mean_wording[band]])
     return Reference(
         edges=edges,
         mix=mix,
@@ -54,8 +57,8 @@ def fit_reference(
         response=response,
         common=common,
         axes=axes,
-        mean_wording=_band_means(features[:, common] @ axes, band),
-        writers=np.array([len(np.unique(writers))]),
+        mean_wording=mean_wording,
+        writers=np.array([_effective_writers(deviations, writers)]),
     )
 
 
@@ -104,3 +107,12 @@ def _wording_axes(features: csr_array, band: Ints, classes: Floats) -> Floats:
     directions = np.linalg.svd(whitening.T @ positions.T @ classes)[0]
     axes: Floats = main @ whitening @ directions[:, class_directions:]
     return axes
+
+
+def _effective_writers(deviations: Floats, writers: Ints) -> int:
+    """How many independent texts would give as precise a mean as these, grouped by writer."""
+    distinct, owner = np.unique(writers, return_inverse=True)
+    sums = np.zeros((len(distinct), deviations.shape[1]))
+    np.add.at(sums, owner, deviations)
+    inflation = (sums**2).sum() / max((deviations**2).sum(), 1e-9)
+    return round(len(writers) / max(float(inflation), 1))
