@@ -6,13 +6,13 @@ The client is librdkafka, so that checks do not share a mistake with the library
 import random
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import orjson
 from confluent_kafka import (
     OFFSET_BEGINNING,
     Consumer,
-    ConsumerGroupTopicPartitions,
     IsolationLevel,
     KafkaError,
     Producer,
@@ -20,20 +20,13 @@ from confluent_kafka import (
 )
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
 
+from demo.reviews import stream_of
+from kakite.kafka.clients import open_admin
+from kakite.kafka.settings import ConnectionSettings
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.records import Rejected
 
 PATIENCE_S = 60
-WHO = ("妻と", "夫と", "子どもと", "友達と", "出張で", "ひとりで", "孫を連れて", "母と")
-WHAT = ("温泉", "朝食", "駅前のホテル", "水族館", "そば屋", "美術館", "駐車場", "お土産屋さん")
-VERDICT = (
-    "がとても良かったです。",
-    "が可愛くて癒されました！",
-    "は案内が少なく不便である。",
-    "は値段の割に普通だった。",
-    "がめっちゃ楽しかった〜",
-    "の方々が親切で、また伺いたいと思います。",
-)
 
 
 class Sent(NamedTuple):
@@ -59,15 +52,10 @@ class Received(NamedTuple):
 def reviews(count: int, seed: int = 0, shift_every: int = 500) -> Iterator[bytes]:
     """Reviews with a declared `gender` whose mix keeps changing, so that the prior has to move."""
     chance = random.Random(seed)
-    for number in range(count):
-        sentences = (
-            f"{chance.choice(WHO)}{chance.randint(2, 30)}回目、"
-            f"{chance.choice(WHAT)}{chance.choice(VERDICT)}"
-            for _ in range(chance.randint(1, 4))
-        )
+    for number, review in enumerate(stream_of(count, seed)):
         women = 0.85 if number // shift_every % 2 else 0.15
         gender = "female" if chance.random() < women else "male"
-        yield orjson.dumps({"id": number, "text": "".join(sentences), "gender": gender})
+        yield orjson.dumps({"id": number, "text": review["text"], "gender": gender})
 
 
 def offline(pipeline: Pipeline, values: Iterable[bytes | None]) -> list[bytes | Rejected | None]:
@@ -92,6 +80,10 @@ class Client:
         }
         self.admin = AdminClient(self.config)
 
+    @cached_property
+    def _producer(self) -> Producer:
+        return self.producer()
+
     def topics(self) -> dict[str, int]:
         """Each topic's number of partitions."""
         found = self.admin.list_topics(timeout=PATIENCE_S).topics
@@ -111,7 +103,8 @@ class Client:
 
     def send(self, topic: str, records: Iterable[Sent], producer: Producer | None = None) -> None:
         """Returns once every record is stored."""
-        producer = self.producer() if producer is None else producer
+        producer = self._producer if producer is None else producer
+        producer.list_topics(topic, timeout=PATIENCE_S)  # it may have grown
         failures: list[KafkaError] = []
 
         def delivered(error: KafkaError | None, _: object) -> None:
@@ -139,6 +132,7 @@ class Client:
         unread = set(range(self.topics().get(topic, 0)))
         received = []
         consumer = Consumer(self.config | config)
+        consumer.list_topics(timeout=PATIENCE_S)  # or it waits to learn of the leaders
         consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in unread])
         while unread:
             message: Any = consumer.poll(PATIENCE_S)
@@ -154,11 +148,9 @@ class Client:
         return sorted(received, key=lambda record: record.partition)
 
     def committed(self, group: str, topic: str) -> dict[int, int]:
-        request = ConsumerGroupTopicPartitions(group)
-        answer = self.admin.list_consumer_group_offsets([request], request_timeout=5)[
-            group
-        ].result()
-        return {at.partition: at.offset for at in answer.topic_partitions if at.topic == topic}
+        with self._group_admin() as admin:
+            offsets = admin.list_group_offsets(group)[group]
+        return {at.partition: commit.offset for at, commit in offsets.items() if at.topic == topic}
 
     def ends(self, topic: str, committed: bool = True) -> dict[int, int]:
         """Each partition's end, as a read_committed reader sees it or as it is."""
@@ -167,14 +159,14 @@ class Client:
         answers = self.admin.list_offsets(asked, isolation_level=level, request_timeout=5)
         return {at.partition: answer.result().offset for at, answer in answers.items()}
 
-    def leader(self, topic: str) -> list[int]:
-        """The broker that leads the topic's first partition, if one does."""
-        node = self.admin.list_topics(topic, timeout=5).topics[topic].partitions[0].leader
+    def leader(self, topic: str, partition: int = 0) -> list[int]:
+        """The broker that leads a partition, if one does."""
+        node = self.admin.list_topics(topic, timeout=5).topics[topic].partitions[partition].leader
         return [node] if node >= 0 else []
 
-    def coordinator(self, group: str) -> list[int]:
-        answer = self.admin.describe_consumer_groups([group], request_timeout=5)[group]
-        return [answer.result().coordinator.id]
+    def _group_admin(self) -> Any:
+        """librdkafka's own requests about groups can crash it while a coordinator moves."""
+        return open_admin(ConnectionSettings(bootstrap_servers=self.config["bootstrap.servers"]))
 
     def _await_partitions(self, topic: str, partitions: int) -> None:
         while self.topics().get(topic, 0) < partitions:

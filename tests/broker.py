@@ -42,10 +42,8 @@ def cluster(authority, ca_file):
         "ssl.principal.mapping.rules": "RULE:^.*CN=([a-z]+).*$/$1/,DEFAULT",
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
         f"{login}.plain.sasl.jaas.config": f"{SECURITY}.plain.PlainLoginModule required {users};",
-        **{
-            f"{login}.scram-sha-{bits}.sasl.jaas.config": f"{SECURITY}.scram.ScramLoginModule required;"
-            for bits in (256, 512)
-        },
+        f"{login}.scram-sha-256.sasl.jaas.config": f"{SECURITY}.scram.ScramLoginModule required;",
+        f"{login}.scram-sha-512.sasl.jaas.config": f"{SECURITY}.scram.ScramLoginModule required;",
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS;User:admin",
         "group.min.session.timeout.ms": 1000,

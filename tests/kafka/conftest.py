@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from functools import cache
 
 import pytest
+from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
+from confluent_kafka.admin import ConfigResource
+from kafka import KafkaAdminClient
 
 from benchmarks.traffic import Client, Sent, offline
 from kakite.kafka.settings import RunSettings
@@ -79,6 +82,18 @@ class Deployment:
     def committed(self):
         return self.client.committed(self.defaults.group, self.input)
 
+    def move_offset(self, offset):
+        """As an operator does with kafka-consumer-groups.sh."""
+        request = ConsumerGroupTopicPartitions(
+            self.defaults.group, [TopicPartition(self.input, 0, offset)]
+        )
+        self.client.admin.alter_consumer_group_offsets([request])[request.group_id].result()
+
+    def config(self, topic):
+        resource = ConfigResource("topic", topic)
+        entries = self.client.admin.describe_configs([resource])[resource].result()
+        return {name: entry.value for name, entry in entries.items()}
+
     def assert_exactly_once(self):
         """Each partition's output is, byte for byte, what the pipeline gives offline."""
         inputs = self.client.read(self.input)
@@ -110,6 +125,12 @@ class Deployment:
 @pytest.fixture(scope="session")
 def client(cluster):
     return Client(cluster.bootstrap_servers)
+
+
+@pytest.fixture(scope="session")
+def admin(cluster):
+    with KafkaAdminClient(bootstrap_servers=cluster.bootstrap_servers) as opened:
+        yield opened
 
 
 @pytest.fixture

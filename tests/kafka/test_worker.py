@@ -6,7 +6,6 @@ from pathlib import Path
 
 import orjson
 import pytest
-from kafka import KafkaAdminClient
 from kafka.errors import KafkaTimeoutError
 
 from benchmarks.traffic import Sent, reviews
@@ -73,7 +72,7 @@ def test_after_an_error_the_work_resumes_from_what_was_committed(
     deployment.assert_exactly_once()
 
 
-def test_sigterm_leaves_the_group_and_logs_are_json(deployment, cluster):
+def test_sigterm_leaves_the_group_and_logs_are_json(deployment, admin):
     deployment.send(REVIEWS)
     with subprocess.Popen([KAKITE, *deployment.flags()], stderr=subprocess.PIPE) as process:
         try:
@@ -83,9 +82,8 @@ def test_sigterm_leaves_the_group_and_logs_are_json(deployment, cluster):
         events = [orjson.loads(line)["message"] for line in process.stderr]
     assert process.returncode == 0
     assert events[-1] == "stopped"
-    with KafkaAdminClient(bootstrap_servers=cluster.bootstrap_servers) as admin:
-        group = deployment.defaults.group
-        assert admin.describe_groups([group])[group]["members"] == []
+    group = deployment.defaults.group
+    assert admin.describe_groups([group])[group]["members"] == []
     deployment.drain()
     deployment.assert_exactly_once()
 

@@ -1,7 +1,7 @@
 """A worker's three clients, which are opened, and after any error replaced, together."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from kafka import ConsumerGroupMetadata, KafkaAdminClient, KafkaConsumer
@@ -52,6 +52,7 @@ def connect(settings: RunSettings, transactional_id: str) -> Iterator[Connection
         )
         stack.callback(consumer.close, timeout_ms=LEAVE_MS)
         transactions = Transactions(open_producer(settings, transactional_id))
-        stack.enter_context(closing(transactions)).start()
+        stack.callback(transactions.close)
+        transactions.start([settings.output_topic, settings.dead_letters, settings.state])
         consumer.subscribe(settings.input_topic)
         yield Connection(admin, consumer, transactions)

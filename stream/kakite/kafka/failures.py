@@ -33,12 +33,13 @@ def explained(settings: ConnectionSettings) -> Iterator[None]:
 
 
 def explain(error: errors.KafkaError, settings: ConnectionSettings) -> str:
+    login = f"the login of {settings.sasl_username}: check the user, password and --sasl-mechanism"
     match error:
         case errors.SaslAuthenticationFailedError():
-            return (
-                f"Kafka refused the {settings.sasl_mechanism} login of {settings.sasl_username}: "
-                "check the user, the password and --sasl-mechanism"
-            )
+            return f"Kafka refused {login}"
+        # A broker hangs up as it refuses a login, and the library then drops its answer.
+        case errors.KafkaConnectionError(args=["socket disconnected"]) if settings.sasl_username:
+            return f"Kafka hung up on {login}, and --security-protocol"
         case errors.UnsupportedSaslMechanismError():
             return f"the brokers do not offer --sasl-mechanism {settings.sasl_mechanism}"
         case errors.GroupAuthorizationFailedError():

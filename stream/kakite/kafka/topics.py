@@ -85,7 +85,7 @@ def count_partitions(admin: KafkaAdminClient, topic: str, needs: Collection[str]
         return 0
     if error not in (errors.NoError, errors.TopicAuthorizationFailedError):
         raise error(topic)
-    held = description["authorized_operations"] or ()
+    held = description["authorized_operations"] or ()  # Kafka hides a topic from a stranger
     if missing := [need.title().replace("_", "") for need in needs if need not in held]:
         raise KakiteError(f"missing permission: {' and '.join(missing)} on topic {topic}")
     return len(description["partitions"])

@@ -6,7 +6,7 @@ nor value. Its commit waits for ever, and succeeds even when a send has failed.
 """
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -30,8 +30,10 @@ class Transactions:
         self._accumulator = producer._accumulator
         self._sender = producer._sender
 
-    def start(self) -> None:
+    def start(self, topics: Iterable[str]) -> None:
         """Settle whatever an earlier producer with this id left open, and fence it."""
+        for topic in topics:
+            self._sender.add_topic(topic)
         self._producer.init_transactions()
 
     def commit(
@@ -47,8 +49,6 @@ class Transactions:
             for partition, bound in messages.items()
             for batch in self._pack(partition, bound, max_bytes[partition.topic])
         ]
-        for topic in max_bytes:
-            self._producer.partitions_for(topic)
         deadline = time.monotonic() + self._producer.config["transaction_timeout_ms"] / 1000
         self._producer.begin_transaction()
         for batch in batches:

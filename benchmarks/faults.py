@@ -1,0 +1,283 @@
+"""Exactly once, shown: a seeded campaign of faults against three brokers and several workers.
+
+    python -m benchmarks.faults
+    python -m benchmarks.faults --break-transactions --faults 12 --records 20000   # must fail
+
+Records flow all the while. At the end, a read_committed reader must find each input once, in
+order, in the output or the dead letters, and equal to what the pipeline gives offline.
+"""
+
+import argparse
+import ctypes
+import itertools
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from confluent_kafka import KafkaException
+from kafka.errors import KafkaError
+
+from benchmarks.traffic import Client, Received, offline, reviews
+from docker.broker import Cluster
+from kakite.pipeline.pipeline import Pipeline
+from kakite.pipeline.records import Rejected
+from kakite.pipeline.settings import PipelineSettings
+
+T = TypeVar("T")
+
+INPUT, OUTPUT = "reviews", "enriched"
+DEAD_LETTERS, GROUP = f"{OUTPUT}.kakite-dead-letters", f"kakite.{OUTPUT}"
+KAKITE = str(Path(sys.executable).with_name("kakite"))
+LABEL_FIELD = "gender=gender"
+RECORDS_PER_S = 250
+PATIENCE_S = 240
+# The same faults with less waiting, for the test suite.
+QUICK_BROKER = {
+    "group.min.session.timeout.ms": 1000,
+    "broker.session.timeout.ms": 3000,
+    "broker.heartbeat.interval.ms": 500,
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 500,
+}
+QUICK_WORKER = (
+    "session_timeout_ms=3000",
+    "transaction_timeout_ms=4000",
+    "metadata_max_age_ms=2000",
+)
+
+
+@dataclass
+class Report:
+    faults: Counter[str] = field(default_factory=Counter)
+    resumed_after_kill_s: list[float] = field(default_factory=list)
+    records: int = 0
+    aborted: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+class Campaign:
+    def __init__(
+        self, cluster: Cluster, logs: Path, seed: int, quick: bool = False, broken: bool = False
+    ) -> None:
+        self.cluster, self.logs, self.seed = cluster, logs, seed
+        self.client = Client(cluster.bootstrap_servers)
+        self.chance = random.Random(seed)
+        self.report = Report()
+        self.partitions = 4
+        self.session_s = 3 if quick else 10
+        self.feeding = True
+        self.workers: list[subprocess.Popen[bytes]] = []
+        self._numbers = itertools.count()
+        self._command = [
+            *([sys.executable, "-m", "benchmarks.broken_worker"] if broken else [KAKITE]),
+            *("run", f"--input-topic={INPUT}", f"--output-topic={OUTPUT}"),
+            *(f"--bootstrap-servers={cluster.bootstrap_servers}", f"--label-field={LABEL_FIELD}"),
+            *(f"--client-setting={setting}" for setting in QUICK_WORKER * quick),
+        ]
+
+    def run(self, faults: int, records: int) -> Report:
+        self.client.create(INPUT, self.partitions)
+        with ThreadPoolExecutor() as pool:
+            feeder = pool.submit(self._feed, records)
+            try:
+                for _ in range(3):
+                    self.join()
+                self._await(lambda: OUTPUT in self.client.topics())
+                self._await_output()
+                self._strike(faults)
+                self.feeding = False
+                feeder.result()
+                ends = self.client.ends(INPUT)
+                self._await(lambda: self.client.committed(GROUP, INPUT) == ends)
+                for topic in (OUTPUT, DEAD_LETTERS):
+                    self._await_readable(topic, self.client.ends(topic, committed=False))
+            finally:
+                self.feeding = False
+                for worker in self.workers:
+                    worker.kill()
+                    worker.wait()
+        inputs, outputs = self.client.read(INPUT), self.client.read(OUTPUT)
+        self.report.records = len(inputs)
+        self.report.aborted = len(self.client.read(OUTPUT, "read_uncommitted")) - len(outputs)
+        self.report.problems += compare(inputs, outputs, self.client.read(DEAD_LETTERS))
+        return self.report
+
+    def join(self) -> None:
+        with (self.logs / f"worker-{next(self._numbers)}.log").open("wb") as log:
+            self.workers.append(subprocess.Popen(self._command, stderr=log))
+
+    def leave(self) -> None:
+        worker = self.workers.pop(0)
+        worker.terminate()
+        if worker.wait(PATIENCE_S):
+            self.report.problems.append(f"SIGTERM gave exit status {worker.returncode}")
+
+    def kill_worker(self) -> None:
+        worker = self.workers.pop(self.chance.randrange(len(self.workers)))
+        worker.kill()
+        worker.wait()
+        self.join()
+
+    def freeze_worker(self) -> None:
+        worker = self.chance.choice(self.workers)
+        worker.send_signal(signal.SIGSTOP)
+        time.sleep(self.session_s * self.chance.uniform(1.05, 1.5))
+        worker.send_signal(signal.SIGCONT)
+
+    def kill_leader(self) -> None:
+        topic = self.chance.choice([INPUT, OUTPUT, f"{OUTPUT}.kakite-state"])
+        self._restart(self._await(lambda: self.client.leader(topic)))
+
+    def kill_group_coordinator(self) -> None:
+        partition = coordinating_partition(GROUP, len(self.cluster.nodes))
+        self._restart(self._await(lambda: self.client.leader("__consumer_offsets", partition)))
+
+    def kill_transaction_coordinator(self) -> None:
+        partition = self.chance.choice(self.cluster.nodes)
+        self._restart(self._await(lambda: self.client.leader("__transaction_state", partition)))
+
+    def kill_all_brokers(self) -> None:
+        self._restart(list(self.cluster.nodes))
+
+    def add_partition(self) -> None:
+        for topic in (OUTPUT, INPUT):
+            self.client.grow(topic, self.partitions + 1)
+        self.partitions += 1
+
+    def _strike(self, count: int) -> None:
+        calm = True
+        for fault in itertools.islice(self._faults(), count):
+            if not calm and fault in (self.kill_all_brokers, self.add_partition, self.leave):
+                self._await_output()  # a worker that is still starting would rightly give up
+            time.sleep(self.chance.uniform(0, 2))
+            began = time.monotonic()
+            fault()
+            self.report.faults[fault.__name__] += 1
+            timed = calm and fault == self.kill_worker
+            # Every other fault is met by the next before the system has recovered.
+            if calm := timed or self.chance.random() < 0.5:
+                self._await_output()
+            took = time.monotonic() - began
+            self.report.resumed_after_kill_s += [took] * timed
+            print(f"{self.report.faults.total():4} {fault.__name__:29} {took:5.1f} s", flush=True)
+
+    def _faults(self) -> Iterator[Callable[[], None]]:
+        """Every kind in the first ten, and after that more of the cheap ones."""
+        workers = [self.kill_worker, self.freeze_worker, self.join, self.leave, self.kill_worker]
+        brokers = [self.kill_leader, self.kill_group_coordinator, self.kill_transaction_coordinator]
+        deck = [*workers, *brokers, self.kill_all_brokers, self.add_partition]
+        yield from self.chance.sample(deck, len(deck))
+        deck += [*workers, self.kill_worker, self.kill_worker, self.kill_worker]
+        while True:
+            yield from self.chance.sample(deck, len(deck))
+
+    def _restart(self, nodes: list[int]) -> None:
+        self.cluster.kill(*nodes)
+        time.sleep(self.session_s * self.chance.uniform(0.1, 1.3))
+        self.cluster.start(*nodes)
+
+    def _feed(self, at_least: int) -> None:
+        producer = self.client.producer()
+        chance, known = random.Random(self.seed), 0
+        for number, review in enumerate(reviews(sys.maxsize, self.seed, shift_every=4000)):
+            if not self.feeding and number >= at_least:
+                break
+            if self.feeding and number % 10 == 0:
+                time.sleep(10 / RECORDS_PER_S)
+            while known < self.partitions:
+                with suppress(KafkaException):
+                    known = len(producer.list_topics(INPUT, timeout=5).topics[INPUT].partitions)
+            [value] = chance.choices([review, review[:-3], None], weights=[98, 1, 1])
+            producer.produce(INPUT, value, b"%d" % number, partition=chance.randrange(known))
+            if len(producer) > 50_000:
+                producer.flush()
+        producer.flush(PATIENCE_S)
+
+    def _await_output(self) -> None:
+        """Until each output partition has new records that a read_committed reader can see."""
+        ends = self._await(lambda: self.client.ends(OUTPUT, committed=False))
+        self._await_readable(OUTPUT, {partition: end + 3 for partition, end in ends.items()})
+
+    def _await_readable(self, topic: str, wanted: dict[int, int]) -> None:
+        self._await(lambda: all(end >= wanted[at] for at, end in self.client.ends(topic).items()))
+
+    def _await(self, answer: Callable[[], T]) -> T:
+        deadline = time.monotonic() + PATIENCE_S
+        while time.monotonic() < deadline:
+            if any(worker.poll() is not None for worker in self.workers):
+                raise RuntimeError(f"a worker ended by itself; see {self.logs}")
+            with suppress(KafkaException, KafkaError):
+                if found := answer():
+                    return found
+            time.sleep(0.25)
+        raise RuntimeError(f"no progress in {PATIENCE_S} s; see {self.logs}")
+
+
+def coordinating_partition(group: str, partitions: int) -> int:
+    """Kafka places a group by Java's hash of its name."""
+    code = sum(ord(letter) * 31**place for place, letter in enumerate(reversed(group)))
+    return abs(ctypes.c_int32(code).value) % partitions
+
+
+def compare(
+    inputs: Sequence[Received], outputs: Sequence[Received], dead_letters: Sequence[Received]
+) -> list[str]:
+    """How what was published differs from what the pipeline gives offline."""
+    pipeline = Pipeline(PipelineSettings(label_field=(LABEL_FIELD,)))
+    problems = []
+    for partition, group in itertools.groupby(inputs, key=lambda record: record.partition):
+        records = list(group)
+        results = list(zip(records, offline(pipeline, (r.value for r in records)), strict=True))
+        good = [(r.offset, r.key, new) for r, new in results if not isinstance(new, Rejected)]
+        bad = [(r.offset, r.key, r.value) for r, new in results if isinstance(new, Rejected)]
+        for topic, published, wanted in (
+            (OUTPUT, outputs, good),
+            (DEAD_LETTERS, dead_letters, bad),
+        ):
+            found = [
+                (int(r.header("kakite.source.offset")), r.key, r.value)
+                for r in published
+                if r.header("kakite.source.partition") == str(partition)
+            ]
+            if found != wanted:
+                seen = {offset for offset, _, _ in found}
+                problems.append(
+                    f"{INPUT}/{partition} in {topic} is not as offline: "
+                    f"{sum(offset not in seen for offset, _, _ in wanted)} lost, "
+                    f"{len(found) - len(seen)} doubled, {len(set(found) - set(wanted))} changed"
+                )
+    return problems
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Run the exactly-once campaign.")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--faults", type=int, default=100)
+    parser.add_argument("--records", type=int, default=200_000, help="at least this many")
+    parser.add_argument("--break-transactions", action="store_true")
+    options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    logs = Path(tempfile.mkdtemp(prefix="kakite-faults-"))
+    with Cluster(3) as cluster:
+        campaign = Campaign(cluster, logs, options.seed, broken=options.break_transactions)
+        report = campaign.run(options.faults, options.records)
+    print(f"{report.records:,} records, {report.faults.total()} faults: {dict(report.faults)}")
+    print(f"{report.aborted:,} output records were in transactions that aborted")
+    resumed = ", ".join(f"{seconds:.1f}" for seconds in sorted(report.resumed_after_kill_s))
+    print(f"seconds from kill -9 to new committed output on every partition: {resumed}")
+    print(f"workers' logs: {logs}")
+    print("\n".join(report.problems) or "every input was published once, in order, as offline")
+    sys.exit(bool(report.problems))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+import orjson
+import pytest
+from click.testing import CliRunner
+
+from benchmarks.traffic import Sent, reviews
+from kakite.cli.main import main
+from kakite.errors import KakiteError
+from kakite.kafka.preview import preview
+
+REVIEWS = list(reviews(1200))
+
+
+def test_a_dry_run_shows_each_kind_of_result_and_leaves_no_trace(deployment, client, admin):
+    deployment.send([REVIEWS[0], b"[]", Sent(None, key=b"gone")])
+    result = CliRunner().invoke(main, [*deployment.flags(), "--dry-run=10"])
+    enriched, dead, tombstone = map(orjson.loads, result.stdout.splitlines())
+    assert result.exit_code == 0
+    assert enriched["kakite"]["schema_version"] == 1
+    assert dead["dead_letter"]["cause"] == "not_an_object"
+    assert tombstone == {"tombstone": {"topic": deployment.input, "partition": 0, "offset": 2}}
+    assert [name for name in client.topics() if deployment.name in name] == [deployment.input]
+    assert deployment.name not in repr([admin.list_groups(), admin.list_transactions()])
+
+
+def test_a_dry_run_foretells_the_next_records_exactly(deployment):
+    deployment.send(REVIEWS[:900])
+    deployment.drain()
+    deployment.send(REVIEWS[900:])
+    foretold = list(preview(deployment.defaults, deployment.pipeline(), 200))
+    assert deployment.committed() == {0: 900}
+    deployment.drain()
+    assert foretold == [record.value for record in deployment.outputs(at_least=1200)[900:1100]]
+
+
+def test_a_dry_run_reports_a_wrong_text_field(deployment):
+    deployment.send(REVIEWS[:30])
+    with pytest.raises(KakiteError, match="Fields seen: id, text, gender"):
+        list(preview(deployment.settings(text_field="body"), deployment.pipeline(), 3))

@@ -1,0 +1,35 @@
+from contextlib import closing
+
+import pytest
+
+from benchmarks.traffic import Sent
+from kakite.errors import KakiteError
+from kakite.kafka.read import read_topic
+
+
+def values(batches):
+    return sorted(record.value for batch in batches for record in batch)
+
+
+def test_a_topic_is_read_to_its_end_without_aborted_records(deployment, client):
+    deployment.send([b"a", b"b"], partitions=3)
+    producer = client.producer(**{"transactional.id": deployment.name})
+    producer.init_transactions()
+    producer.begin_transaction()
+    client.send(deployment.input, [Sent(b"aborted")], producer)
+    producer.abort_transaction()
+    assert values(read_topic(deployment.defaults, deployment.input)) == [b"a", b"b"]
+
+
+def test_following_gives_what_comes_later(deployment):
+    deployment.send([b"a"])
+    with closing(read_topic(deployment.defaults, deployment.input, follow=True)) as batches:
+        assert values([next(filter(None, batches))]) == [b"a"]
+        assert next(batches) == []
+        deployment.send([b"b"])
+        assert values([next(filter(None, batches))]) == [b"b"]
+
+
+def test_a_missing_topic_is_named(deployment):
+    with pytest.raises(KakiteError, match="does not exist"):
+        next(read_topic(deployment.defaults, deployment.input))

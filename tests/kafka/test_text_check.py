@@ -1,0 +1,61 @@
+import orjson
+import pytest
+
+from benchmarks.traffic import Sent, reviews
+from kakite.errors import KakiteError
+
+MISNAMED = orjson.dumps({"id": 1, "review": {"body": "温泉が良かったです。"}})
+AVRO = b"\0\0\0\0\x07\x02\xe6\xb8\xa9"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (MISNAMED, r"a wrong --text-field\. Fields seen: id, review\.body\."),
+        (AVRO, "Avro or Protobuf"),
+        (b"\x0a\x03abc\x10\x96\x01", "Avro or Protobuf"),
+        ("温泉が良かったです。".encode(), "--format text"),
+    ],
+)
+def test_twenty_records_without_the_field_stop_a_new_deployment(deployment, value, expected):
+    deployment.send([value] * 20 + list(reviews(1)))
+    with pytest.raises(
+        KakiteError, match=f"first 20 records.*{expected}.*--skip-text-check"
+    ) as stop:
+        deployment.worker().run()
+    assert "温泉" not in str(stop.value)
+    assert deployment.committed() == {}
+    assert deployment.outputs() == deployment.dead_letters() == []
+
+
+def test_records_are_held_until_one_has_the_field_even_a_null_one(deployment):
+    deployment.send([MISNAMED] * 19 + [Sent(None, key=b"gone")] * 5)
+    with deployment.running():
+        assert deployment.committed() == {}
+        deployment.send([b'{"text":null}'])
+        deployment.assert_exactly_once()
+
+
+def test_a_short_backfill_without_the_field_fails_unless_told(deployment):
+    deployment.send([])
+    deployment.drain()
+    deployment.send([MISNAMED] * 3)
+    with pytest.raises(KakiteError, match="first 3 records"):
+        deployment.drain()
+    deployment.drain(skip_text_check=True)
+    deployment.assert_exactly_once()
+
+
+def test_an_established_deployment_is_never_stopped(deployment):
+    deployment.send(reviews(1))
+    deployment.drain()
+    deployment.send([AVRO] * 100)
+    deployment.drain()
+    assert len(deployment.dead_letters(at_least=100)) == 100
+
+
+def test_one_worker_finding_the_field_frees_the_others(deployment):
+    deployment.send([MISNAMED] * 2, partitions=2)
+    with deployment.running(), deployment.running():
+        deployment.send(reviews(1))
+        deployment.assert_exactly_once()
