@@ -2,15 +2,17 @@
 
 import argparse
 import json
+import random
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import islice
+from datetime import datetime
+from itertools import count
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaProducer
 
-from demo.reviews import stream_of
+from demo.reviews import JAPAN, make_up, stream_of
 
 TOPIC = "reviews"
 _BACKLOG = 6000
@@ -33,11 +35,11 @@ def publish(servers: str, reviews: Iterable[dict[str, Any]]) -> None:
 
 def live() -> Iterator[dict[str, Any]]:
     """A backlog, so that charts have something to show, and then a trickle without end."""
-    reviews = stream_of(2**62)
-    yield from islice(reviews, _BACKLOG)
-    for review in reviews:
+    yield from stream_of(_BACKLOG, until=datetime.now(JAPAN))
+    chance = random.Random()
+    for number in count(_BACKLOG):
         time.sleep(1 / _PER_SECOND)
-        yield review
+        yield make_up(f"s-{number}", datetime.now(JAPAN), chance)
 
 
 if __name__ == "__main__":

@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
-from wcwidth import wcswidth
 
+from kakite.columns import align, printable
 from kakite.shares.report import FEW, Group
 
 FORMAT_VERSION = 1
@@ -80,7 +80,7 @@ def _table(title: str, groups: Sequence[Group], attribute: str, kind: str) -> st
                 found["status"].removeprefix("ok"),
             ]
         )
-    return "\n".join([_printable(title), *_align(rows, numbers=(len(labels), len(labels) + 1)), ""])
+    return "\n".join([printable(title), *align(rows, numbers=(len(labels), len(labels) + 1)), ""])
 
 
 def _cell(figures: dict[str, Any], kind: str) -> str:
@@ -92,22 +92,6 @@ def _cell(figures: dict[str, Any], kind: str) -> str:
     gap = figures.get("gap")
     mark = "" if gap is None else " ▲" if gap["low"] > 0 else " ▼" if gap["high"] < 0 else ""
     return f"{value:>2} ({low}–{high}){mark}"
-
-
-def _align(rows: list[list[str]], numbers: tuple[int, int]) -> Iterator[str]:
-    cells = [[(text, wcswidth(text)) for text in map(_printable, row)] for row in rows]
-    widths = [max(width for _, width in column) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = []
-        for at, (text, width) in enumerate(row):
-            space = " " * (widths[at] - width)
-            padded.append(space + text if at in numbers else text + space)
-        yield "  ".join(padded).rstrip()
-
-
-def _printable(text: str) -> str:
-    """Keeps a field's control characters from steering the terminal."""
-    return "".join(x if x.isprintable() or x == "\u3000" else repr(x)[1:-1] for x in text)
 
 
 def _inert(text: str | None) -> str | None:
