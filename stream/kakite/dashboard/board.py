@@ -10,7 +10,7 @@ import numpy as np
 from kakite.dashboard.marks import Marks
 from kakite.shares.layout import UNDATED
 from kakite.shares.periods import name_of
-from kakite.shares.report import Report
+from kakite.shares.report import Report, unchecked_shift
 from kakite.shares.settings import Every, TallySettings
 from kakite.shares.source import Entry
 from kakite.shares.tally import Counted, Tally
@@ -84,6 +84,7 @@ class Board:
             "every": every,
             "whole": whole,
             "chosen": chosen,
+            "shifted": unchecked_shift(chosen),
             "segments": segments[:SHOWN_SEGMENTS],
             "segment_count": len(segments),
             "periods": [group for group in periods if group["period"]],

@@ -1,6 +1,6 @@
 """One attribute's shares and means, level by level: the whole, its parts, their parts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,9 +13,12 @@ from kakite.shares.sums import ALL, TIMES_VALUE, VALUED, Pooled
 Z = 1.645  # 90% intervals
 
 # Drift is the variance that wording adds to a mean evidence, as 1/n is what sampling adds.
-USUAL_DRIFT = 0.002  # between groups, as one probe's worth of opinion
-OK_DRIFT = 0.0006  # from the training text, by `domain`
-SHIFTED_DRIFT = 0.04
+USUAL_DRIFT = 0.001  # between groups, as one probe's worth of opinion
+OK_DRIFT = 0.0002  # from the training text, by `domain`
+SHIFTED_DRIFT = 0.03
+WARY_DRIFT = 0.002
+# Records without their text leave few probes. Each one short of this is taken to have shifted.
+ENOUGH_PROBES = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,12 @@ class Estimator:
             error=self._error(every, every),
             checked=self._checked(every),
         )
-        return correct(contrast, axes.rho, Correction(0 * residue, 0 * residue))
+        nothing = Correction(0 * residue, 0 * residue)
+        # The tracker saw the training text and we cannot, so its prior is overruled only by a
+        # plain contradiction. The interval still takes in the bolder reading.
+        bold = correct(contrast, axes.rho, nothing)
+        wary = correct(replace(contrast, drift=contrast.drift + WARY_DRIFT), axes.rho, nothing)
+        return Correction(wary.mean, bold.variance + (bold.mean - wary.mean) ** 2)
 
     def parts(self, sums: Table, parents: Table, inherited: Correction) -> Correction:
         """Groups, each given with its parent's sums and correction."""
@@ -120,7 +128,9 @@ class Estimator:
         # Wording moves the evidence about as far as it moves any other trait of the texts.
         probes = offset @ self.axes.probes
         excess = (probes**2).sum(axis=1) - probes.shape[1] * noise
-        drift = (np.maximum(excess, 0) + USUAL_DRIFT * room**2) / (probes.shape[1] + 1)
+        lacking = max(ENOUGH_PROBES - probes.shape[1], 0)
+        assumed = (USUAL_DRIFT + lacking * SHIFTED_DRIFT) * room**2
+        drift = (np.maximum(excess, 0) + assumed) / (probes.shape[1] + 1 + lacking)
         explained = self._checked(weighed) / np.maximum(checked, 1)
         contrast = Contrast(
             offset=offset[:, self.span] @ self.axes.from_evidence,

@@ -19,6 +19,7 @@ from kakite.shares.tally import Counted
 
 # Under this many records, an estimate says little more than its parent's does.
 FEW = 50
+ENOUGH_LABELS = 100
 
 Group = dict[str, Any]
 
@@ -143,6 +144,13 @@ class Report:
         if self.settings.writer_field:
             counts = np.minimum(counts, (sums["writers"] > 0).sum(axis=1))
         return counts >= self.settings.min_size
+
+
+def unchecked_shift(group: Group) -> float:
+    """The part of a group in a shifted domain, if it is large and too few labels correct it."""
+    labels = min(found["declared"] for found in group["attributes"].values())
+    part: float = group["domain"]["shifted"] / group["records"]
+    return part if part > 0.2 and labels < ENOUGH_LABELS else 0
 
 
 def _interval(figures: Figures, least: float, most: float, shown: Table) -> Floats:

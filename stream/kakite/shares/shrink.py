@@ -19,22 +19,20 @@ from kakite.arrays import Floats
 
 # Kinds of group. The spread of x is in standard deviations of a class: 0.2 is about 10 points.
 # The last kind differs in wording that nothing measured shows, such as a flood of one text.
-SHIFT = np.array([0.02, 0.06, 0.2, 0.5, 0.15])[:, None, None] ** 2
-UNSEEN_WORDING = np.array([0, 0, 0, 0, 0.3])[:, None, None] ** 2
-USUAL_WEIGHTS = np.array([0.4, 0.3, 0.22, 0.07, 0.01])
+SHIFT = np.array([0.02, 0.06, 0.2, 0.5, 1.0, 0.15])[:, None, None] ** 2
+UNSEEN_WORDING = np.array([0, 0, 0, 0, 0, 1.5])[:, None, None] ** 2
+USUAL_WEIGHTS = np.array([0.4, 0.3, 0.22, 0.06, 0.01, 0.01])[:, None, None]
 USUAL_GROUPS = 4  # how many groups' say the usual weights have
 ROUNDS = 10
 
 # Real shifts lie mostly along the axis that texts show best, such as young against old.
-FALL_OFF = 4
-ELSEWHERE = 0.05  # the part of a shift's variance that every axis has regardless
+ELSEWHERE = 0.1  # the part of a shift's variance that the other axes keep regardless
 
 # Variances, as multiples of those for independent records. One person writes several texts.
-EVIDENCE_NOISE = 1.2
 CLASS_NOISE = 2.0
 LABEL_NOISE = 3.0
-EVIDENCE_DRIFT = 1.6  # wording moves the evidence more than it moves an arbitrary trait
-CARRY_OVER = 0.5  # variance of the true mix that comes with wording, per unit of drift
+EVIDENCE_DRIFT = 3.0  # wording moves the evidence more than it moves an arbitrary trait
+CARRY_OVER = 0.25  # variance of the true mix that comes with wording, per unit of drift
 CALIBRATION = 0.15  # relative error of rho
 
 
@@ -62,23 +60,24 @@ def correct(contrast: Contrast, rho: Floats, parent: Correction) -> Correction:
     """Each group's correction. Arrays within are (kinds, groups, axes)."""
     left = 1 - rho**2
     noise, drift, room = (x[:, None] for x in (contrast.noise, contrast.drift, contrast.room))
-    shift = SHIFT * room**2 * (rho / rho[0]) ** FALL_OFF
+    shift = SHIFT * room**2 * (rho / rho[0]) ** 2
 
-    blur = EVIDENCE_NOISE * noise + EVIDENCE_DRIFT * drift + UNSEEN_WORDING * room**2 + 1e-12
+    blur = noise + EVIDENCE_DRIFT * drift + UNSEEN_WORDING * room**2 + 1e-12
     spread = rho**2 * shift + blur
     surprise = np.log(spread) + contrast.offset**2 / spread
     mean = left * rho * shift / spread * contrast.offset
     variance = left**2 * shift * blur / spread + (CALIBRATION * mean) ** 2
-    variance += left * CARRY_OVER * drift + parent.variance + ELSEWHERE * (SHIFT * room**2 - shift)
+    variance += left * CARRY_OVER * drift + ELSEWHERE * (SHIFT * room**2 - shift)
+    variance += room * parent.variance
 
-    # The parent has already used the group's labels, and all of them when there is no room.
-    precision = contrast.checked[:, None] * room / (LABEL_NOISE * left)
+    precision = contrast.checked[:, None] / (LABEL_NOISE * left * np.maximum(room, 0.01))
     gain = 1 + variance * precision
     surprise += np.log(gain) + precision * (contrast.error - mean) ** 2 / gain
     mean += variance * precision / gain * (contrast.error - mean)
-    variance /= gain
+    # The parent has used the group's labels too, so they cannot shrink all of its error again.
+    variance = variance / gain + (1 - room) * parent.variance
 
-    kinds = _kinds(surprise.sum(axis=2))[:, :, None]
+    kinds = _kinds(surprise)
     blended = (kinds * mean).sum(axis=0)
     return Correction(
         parent.mean + blended, (kinds * (variance + (mean - blended) ** 2)).sum(axis=0)
@@ -86,11 +85,12 @@ def correct(contrast: Contrast, rho: Floats, parent: Correction) -> Correction:
 
 
 def _kinds(surprise: Floats) -> Floats:
-    """Each group's chance of being of each kind, from -2 log likelihoods: (kinds, groups)."""
+    """Each group's chance of being of each kind, from -2 log likelihoods."""
     likelihood = np.exp((surprise.min(axis=0) - surprise) / 2)
     weights = USUAL_WEIGHTS
     for _ in range(ROUNDS):
-        chances = weights[:, None] * likelihood
+        chances = weights * likelihood
         chances /= chances.sum(axis=0)
-        weights = chances.sum(axis=1) + USUAL_GROUPS * USUAL_WEIGHTS
+        # A group's own chances are left out of its weights, or it would convince itself.
+        weights = chances.sum(axis=1, keepdims=True) - chances + USUAL_GROUPS * USUAL_WEIGHTS
     return np.asarray(chances)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from kakite.errors import KakiteError
-from kakite.shares.report import Group, Report
+from kakite.shares.report import Group, Report, unchecked_shift
 from kakite.shares.settings import Every, TallySettings
 from kakite.shares.source import read_entries
 from kakite.shares.tally import Tally
@@ -45,9 +45,9 @@ def summarise(
             raise KakiteError(f"{flag}: no record has the field {path}")
         log.warning(_OPTIONAL[flag], extra={"field": path})
     report = Report(counted, settings, settings.by)
-    if report.whole()["domain"]["shifted"] * 2 > report.whole()["records"]:
+    if unchecked_shift(report.whole()):
         log.warning(
-            "most records have domain=shifted, so intervals are wide and may still miss; "
+            "many records have domain=shifted, so intervals are wide and may still miss; "
             "declared labels (--label-field) or `kakite adapt` put that right"
         )
     return report.periods(every) if every else report.segments()

@@ -4,21 +4,35 @@ import { REASONS, byId } from "./dom.js";
 import { count, nameOf, percent, say, span } from "./words.js";
 
 const DAY = 864e5;
+const TICK_WIDTH = 110;
 const LONGEST = { day: 1, week: 7, month: 31 };
-const MARKS = { prior: ["#22304a", "triangle", 0.07], domain: ["#d9822b", "rectRot", 0.16] };
+const MARKS = { prior: ["#22304a", "triangle", 0.028], domain: ["#d9822b", "rectRot", 0.085] };
 
-Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: "#5d6880", borderColor: "#eceef2" });
+Object.assign(Chart.defaults, {
+  animation: false,
+  maintainAspectRatio: false,
+  color: "#5d6880",
+  borderColor: "#eceef2",
+});
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 
 const dayOf = (period) => Date.parse(period) / DAY;
 
 export function drawTimeline(view, attribute, name, colour) {
   const shareOf = (group) => group.attributes[attribute].classes[name].share;
-  const series = (end) => view.periods.map((group) => ({ x: dayOf(group.period), y: shareOf(group)?.[end] ?? null }));
-  const line = { spanGaps: LONGEST[view.every], pointRadius: 0, pointHoverRadius: 0, borderWidth: 0 };
+  const series = (end) =>
+    view.periods.map((group) => ({ x: dayOf(group.period), y: shareOf(group)?.[end] ?? null }));
+  const line = {
+    spanGaps: LONGEST[view.every],
+    pointRadius: 0,
+    pointHoverRadius: 0,
+    borderWidth: 0,
+  };
   const few = view.periods.map((group) => group.attributes[attribute].status === "few");
   const changes = (group, kind) =>
-    Object.entries(view.marks[group.period]?.[kind] ?? {}).filter(([key]) => kind === "domain" || key === attribute);
+    Object.entries(view.marks[group.period]?.[kind] ?? {}).filter(
+      ([key]) => kind === "domain" || key === attribute,
+    );
   const datasets = [
     {
       ...line,
@@ -37,14 +51,20 @@ export function drawTimeline(view, attribute, name, colour) {
       type: "bar",
       data: view.periods.map((group, at) => ({
         x: dayOf(group.period),
-        y: shareOf(group) && alone(view, at, shareOf) ? [shareOf(group).low, shareOf(group).high] : null,
+        y:
+          shareOf(group) && alone(view, at, shareOf)
+            ? [shareOf(group).low, shareOf(group).high]
+            : null,
       })),
       backgroundColor: `${colour}26`,
       barThickness: 10,
     },
     ...Object.entries(MARKS).map(([kind, [backgroundColor, pointStyle, y]]) => ({
       label: kind,
-      data: view.periods.map((group) => ({ x: dayOf(group.period), y: changes(group, kind).length ? y / 2.5 : null })),
+      data: view.periods.map((group) => ({
+        x: dayOf(group.period),
+        y: changes(group, kind).length ? y : null,
+      })),
       yAxisID: "marks",
       showLine: false,
       pointRadius: 5,
@@ -55,12 +75,20 @@ export function drawTimeline(view, attribute, name, colour) {
     })),
   ];
   const describe = (group) => [
-    shareOf(group) ? `${nameOf(name)} ${percent(shareOf(group).value)} (${span(shareOf(group))})` : say("withheld", view.min_size),
+    shareOf(group)
+      ? `${nameOf(name)} ${percent(shareOf(group).value)} (${span(shareOf(group))})`
+      : say("withheld", view.min_size),
     say("records", count(group.records)),
     ...changes(group, "prior").map(([, times]) => say("times", say("priorMoved"), times)),
-    ...changes(group, "domain").map(([to, times]) => say("times", `${say("domainChanged")} → ${to}`, times)),
+    ...changes(group, "domain").map(([to, times]) =>
+      say("times", `${say("domainChanged")} → ${to}`, times),
+    ),
   ];
-  const y = { min: 0, suggestedMax: 0.1, ticks: { callback: percent, maxTicksLimit: 6, precision: 2 } };
+  const y = {
+    min: 0,
+    suggestedMax: 0.1,
+    ticks: { callback: percent, maxTicksLimit: 6, precision: 2 },
+  };
   draw("timeline", view, datasets, { y, marks: { display: false, min: 0, max: 1 } }, describe);
 }
 
@@ -86,7 +114,9 @@ export function drawAbstentions(view, attribute) {
 
 function alone(view, at, shareOf) {
   const near = (other) =>
-    other && shareOf(other) && Math.abs(dayOf(other.period) - dayOf(view.periods[at].period)) <= LONGEST[view.every];
+    other &&
+    shareOf(other) &&
+    Math.abs(dayOf(other.period) - dayOf(view.periods[at].period)) <= LONGEST[view.every];
   return !near(view.periods[at - 1]) && !near(view.periods[at + 1]);
 }
 
@@ -101,7 +131,8 @@ function draw(id, view, datasets, scales, describe) {
     min: days[0] - margin,
     max: days.at(-1) + margin,
     grid: { display: false },
-    afterBuildTicks: (axis) => (axis.ticks = spaced(days, (95 * (axis.max - axis.min)) / axis.chart.width)),
+    afterBuildTicks: (axis) =>
+      (axis.ticks = spaced(days, LONGEST[view.every], axis.chart.width / TICK_WIDTH)),
     ticks: { callback: (day) => names.get(day), maxRotation: 0, autoSkip: false },
   };
   const tooltip = {
@@ -122,8 +153,9 @@ function draw(id, view, datasets, scales, describe) {
   chart.update();
 }
 
-// Ticks on the periods themselves, at least `apart` days from each other.
-function spaced(days, apart) {
+// At most `most` ticks, on the periods themselves and a whole number of them apart.
+function spaced(days, period, most) {
+  const apart = (Math.ceil((days.at(-1) - days[0]) / period / most) - 0.5) * period;
   const ticks = [];
   for (const value of days) if (!(value - ticks.at(-1)?.value < apart)) ticks.push({ value });
   return ticks;

@@ -12,7 +12,9 @@ export function el(tag, { style = {}, ...properties } = {}, ...children) {
 // Leaves alone what has not changed, so that an update keeps the focus and an open menu.
 export function fill(node, children) {
   const fresh = children.filter(Boolean);
-  const same = fresh.length === node.children.length && fresh.every((child, at) => child.isEqualNode(node.children[at]));
+  const same =
+    fresh.length === node.children.length &&
+    fresh.every((child, at) => child.isEqualNode(node.children[at]));
   if (same) return;
   const focused = [...node.querySelectorAll("button")].indexOf(document.activeElement);
   node.replaceChildren(...fresh);
@@ -22,12 +24,22 @@ export function fill(node, children) {
 export const toggle = (label, pressed, onclick, style) =>
   el("button", { type: "button", ariaPressed: String(pressed), onclick, style }, label);
 
-const PALETTE = ["#b8436b", "#2b6cb0", "#2a9187", "#4f8f3a", "#9a8418", "#c9741a", "#b5502f", "#7657a8"];
+const PALETTE = [
+  "#b8436b",
+  "#2b6cb0",
+  "#2a9187",
+  "#4f8f3a",
+  "#9a8418",
+  "#c9741a",
+  "#b5502f",
+  "#7657a8",
+];
 
 // Each class has one colour all over the page.
 export function colours(attributes) {
   let next = 0;
-  const paint = (classes) => new Map(classes.map((name) => [name, PALETTE[next++ % PALETTE.length]]));
+  const paint = (classes) =>
+    new Map(classes.map((name) => [name, PALETTE[next++ % PALETTE.length]]));
   return new Map(attributes.map(([name, classes]) => [name, paint(classes)]));
 }
 

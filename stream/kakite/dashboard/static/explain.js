@@ -20,7 +20,9 @@ box.addEventListener("input", () => {
 async function ask() {
   const text = box.value;
   const found = text.trim()
-    ? await fetch("api/explain", { method: "POST", body: text }).then((response) => response.json()).catch(() => ({ reason: "offline" }))
+    ? await fetch("api/explain", { method: "POST", body: text })
+        .then((response) => response.json())
+        .catch(() => ({ reason: "offline" }))
     : null;
   if (text !== box.value) return;
   answer = found;
@@ -40,15 +42,24 @@ function account(attribute, classes, palette) {
   const likeliest = Object.keys(classes).reduce((a, b) => (classes[b].p > classes[a].p ? b : a));
   const name = chosen.get(attribute) ?? likeliest;
   const buttons = Object.entries(classes).map(([each, { p }]) =>
-    toggle(`${nameOf(each)} ${percent(p)}`, each === name, () => (chosen.set(attribute, each), showExplanation()), { "--colour": palette.get(each) }),
+    toggle(
+      `${nameOf(each)} ${percent(p)}`,
+      each === name,
+      () => (chosen.set(attribute, each), showExplanation()),
+      { "--colour": palette.get(each) },
+    ),
   );
   const { evidence, p, prior } = classes[name];
   const words = answer.words.map((word, at) =>
-    el("span", {
-      className: evidence[at] > FAINT ? "toward" : evidence[at] < -FAINT ? "away" : "",
-      title: evidence[at].toFixed(2),
-      style: { "--weight": Math.min(1, Math.abs(evidence[at]) / STRONG) },
-    }, word),
+    el(
+      "span",
+      {
+        className: evidence[at] > FAINT ? "toward" : evidence[at] < -FAINT ? "away" : "",
+        title: evidence[at].toFixed(2),
+        style: { "--weight": Math.min(1, Math.abs(evidence[at]) / STRONG) },
+      },
+      word,
+    ),
   );
   return el(
     "div",

@@ -57,8 +57,14 @@ const WORDS = {
     "{0} of these records read unlike the model's training text, so the shares may be off. Declared labels or kakite adapt correct that.",
     "レコードの{0}は学習データと文体が異なるため、割合がずれるおそれがあります。自己申告のラベルか kakite adapt で補正できます。",
   ],
-  unseen: ["No record so far has the field {0} ({1}).", "項目 {0}（{1}）を持つレコードがまだありません。"],
-  problems: ["Unreadable records or fields: {0}. The latest: {1}", "読めないレコードや項目が{0}件あります。直近: {1}"],
+  unseen: [
+    "No record so far has the field {0} ({1}).",
+    "項目 {0}（{1}）を持つレコードがまだありません。",
+  ],
+  problems: [
+    "Unreadable records or fields: {0}. The latest: {1}",
+    "読めないレコードや項目が{0}件あります。直近: {1}",
+  ],
   horizon: [
     "To bound memory, records up to {0} count only in the totals.",
     "メモリを抑えるため、{0}までのレコードは合計にのみ含まれます。",
@@ -89,4 +95,9 @@ export const count = (number) => number.toLocaleString("en");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const span = ({ low, high }) => `${Math.round(100 * low)}–${percent(high)}`;
 export const decimal = (number) =>
-  number.toLocaleString("en", Math.abs(number) < 100 ? { minimumFractionDigits: 2, maximumFractionDigits: 2 } : { maximumFractionDigits: 0 });
+  number.toLocaleString(
+    "en",
+    Math.abs(number) < 100
+      ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
+      : { maximumFractionDigits: 0 },
+  );
