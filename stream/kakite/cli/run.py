@@ -1,5 +1,6 @@
 """`kakite run`."""
 
+import gc
 import signal
 import sys
 from contextlib import ExitStack
@@ -30,6 +31,9 @@ def run(settings: RunSettings) -> None:
         return
 
     worker = Worker(settings, pipeline)
+    # A batch is thousands of small objects in no cycle, and the model is there for good.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
     def stop(*_: object) -> None:
         worker.stopping = True
