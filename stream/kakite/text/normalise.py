@@ -15,6 +15,7 @@ _TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9:-]*(?:[\s/][^<>]*)?>")
 _URL = re.compile(r"(?:https?://|www\.)[!#-'*-;=?-~]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_WIDE = re.compile("[\u3000！-～…]")
 # NFKC is quadratic in a run of combining marks, so long texts go through it in pieces.
 _PIECE_LENGTH = 1000
 _PIECE = re.compile(rf"(?s).{{1,{_PIECE_LENGTH}}}[\u0300-\u036f\u3099\u309a\uff9e\uff9f]{{0,8}}")
@@ -39,7 +40,13 @@ def normalise(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", _INVISIBLE.sub("", text)).split())
 
 
+def _narrow(wide: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", wide[0])
+
+
 def _compose(text: str) -> str:
+    # NFKC passes quickly over a text that needs nothing, so the usual changes are made first.
+    text = _WIDE.sub(_narrow, text)
     if len(text) <= _PIECE_LENGTH:
         return unicodedata.normalize("NFKC", text)
     return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text))

@@ -22,7 +22,9 @@ _DICTIONARY = Path(unidic_lite.DICDIR)
 # MeCab is quadratic in a run of one kind of character, so it reads pieces, cut at a sentence's end.
 _PIECE_LENGTH = 500
 _PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}(?:$|(?<=[。!? ]))|.{{{_PIECE_LENGTH}}}")
-_ID_DIGITS = 4
+# A context id has at most four digits.
+_PLACES = np.arange(1, 5)[:, None]
+_PLACE_VALUES = 10 ** (_PLACES - 1).astype(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
     widths = after_word - after_id
     stop = widths.cumsum() - 1
     start = stop - widths + 1
-    codes = printed[np.arange(stop[-1] + 1) + (after_id + 1 - start).repeat(widths)]
+    codes = printed.take(np.arange(stop[-1] + 1) + (after_id + 1 - start).repeat(widths))
     codes[stop] = ord(" ")
 
     row_of_piece = np.arange(len(texts), dtype=np.int32).repeat([len(text) for text in pieces])
@@ -89,8 +91,7 @@ def _tagger(base_forms: bool) -> fugashi.GenericTagger:
 
 def _read_numbers(codes: Ints, start: Ints, stop: Ints) -> Ints:
     """The decimal numbers printed at codes[start:stop]."""
-    numbers = np.zeros(len(start), dtype=np.int64)
-    for place in range(_ID_DIGITS):
-        at = stop - 1 - place
-        numbers += (at >= start) * (codes[at] - ord("0")) * 10**place
+    at = stop - _PLACES
+    digits = (codes.take(at, mode="clip") - ord("0")) * (at >= start)
+    numbers: Ints = (digits * _PLACE_VALUES).sum(axis=0, dtype=np.int32)
     return numbers

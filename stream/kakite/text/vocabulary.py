@@ -13,6 +13,8 @@ from kakite.text.tape import END, keys_of
 
 _SLOTS_PER_TERM = 4
 _SHARED_SLOT = -1
+# Any odd factor keeps keys distinct, and a large one gives them new slots.
+_STIR = np.uint64(0xD6E8FEB86659FD93)
 _LEARNING_BATCH_CHARACTERS = 200_000
 
 
@@ -43,39 +45,40 @@ class Vocabulary:
 
     def find(self, keys: Keys) -> tuple[Ints, Mask]:
         """The column of each salted key, and whether the key is known at all."""
-        return self._index.find(keys)
+        columns = self._table.candidates(keys)
+        return columns, self._keys.take(columns) == keys
 
     @cached_property
-    def _index(self) -> "_Index":
-        keys = [keys_of(terms) + salt(kind) for kind, terms in self.terms.items()]
-        return _Index(np.concatenate(keys))
+    def _keys(self) -> Keys:
+        return np.concatenate([keys_of(terms) + salt(kind) for kind, terms in self.terms.items()])
+
+    @cached_property
+    def _table(self) -> "_Table":
+        return _Table(*np.unique(self._keys, return_index=True))
 
 
-class _Index:
-    """A hash table for arrays of keys. The few that share a slot are found by binary search."""
+class _Table:
+    """A hash table for arrays of distinct keys. Those that share a slot go to a smaller table."""
 
-    def __init__(self, keys: Keys) -> None:
+    def __init__(self, keys: Keys, columns: Ints) -> None:
         bits = (_SLOTS_PER_TERM * len(keys) + 1).bit_length()
         self._shift = np.uint64(64 - bits)
-        self._keys = keys
         slots = self._slots(keys)
-        shared = np.flatnonzero(np.bincount(slots)[slots] > 1)
-        # An empty slot points at column 0, whose key then fails the comparison.
-        self._table = np.zeros(1 << bits, dtype=np.int32)
-        self._table[slots] = np.arange(len(keys))
-        self._table[slots[shared]] = _SHARED_SLOT
-        self._shared_columns = shared[np.argsort(keys[shared])]
-        self._shared_keys = keys[self._shared_columns]
+        shared = np.bincount(slots)[slots] > 1
+        self._columns = np.zeros(1 << bits, dtype=np.int32)
+        self._columns[slots] = np.where(shared, _SHARED_SLOT, columns)
+        self._overflow = _Table(keys[shared] * _STIR, columns[shared]) if shared.any() else None
 
     def _slots(self, keys: Keys) -> Ints:
         return (keys >> self._shift).view(np.int64)
 
-    def find(self, keys: Keys) -> tuple[Ints, Mask]:
-        columns = self._table.take(self._slots(keys))
-        shared = np.flatnonzero(columns == _SHARED_SLOT)
-        rank = np.searchsorted(self._shared_keys, keys[shared])
-        columns[shared] = self._shared_columns.take(rank, mode="clip")
-        return columns, self._keys.take(columns) == keys
+    def candidates(self, keys: Keys) -> Ints:
+        """The column of each key that the table holds, and some column for any other."""
+        columns = self._columns.take(self._slots(keys))
+        [shared] = (columns == _SHARED_SLOT).nonzero()
+        if self._overflow and len(shared):
+            columns[shared] = self._overflow.candidates(keys.take(shared) * _STIR)
+        return columns
 
 
 def learn_vocabulary(
