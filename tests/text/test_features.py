@@ -87,7 +87,7 @@ def test_features_equal_their_plain_definition(training, corpus, tf):
 @settings(max_examples=15)
 @given(corpora)
 def test_a_row_has_the_same_bits_in_any_batch(corpus):
-    corpus = [*corpus, "私は温泉に行きました。" * 2000, *corpus]
+    corpus = [*corpus, "私は温泉に行きました。" * 5400, *corpus]
     families = tuple(Family(kind, 1, 2) for kind in KINDS)
     vocabulary = learn_vocabulary(families, corpus, np.arange(len(corpus)), 1)
     featurizer = Featurizer(Recipe(families), vocabulary, np.linspace(1, 2, len(vocabulary)))

@@ -11,8 +11,8 @@ from kakite.arrays import Floats, Ints
 from kakite.text.families import Batch, Family
 from kakite.text.vocabulary import Vocabulary, salt
 
-# Batches of this many characters keep every intermediate array in the processor's cache.
-_BATCH_CHARACTERS = 16_000
+# Larger batches take more memory and are no faster.
+_BATCH_CHARACTERS = 64_000
 
 
 @dataclass(frozen=True)
