@@ -1,5 +1,8 @@
 import json
+import math
+import pickle
 
+import pandas as pd
 import pytest
 
 from demo.reviews import stream_of
@@ -7,7 +10,7 @@ from kakite import Enricher, KakiteError
 
 
 def test_dicts_get_what_bytes_get(pipeline):
-    records = list(stream_of(300))
+    records = list(stream_of(1100))
     values = [json.dumps(record).encode() for record in records]
     [outputs] = pipeline.enrich([(pipeline.tracker("test"), values)]).outputs
     assert Enricher().enrich_many(records) == [json.loads(output) for output in outputs]
@@ -28,11 +31,29 @@ def test_saved_state_goes_on_exactly():
     assert rest[0]["kakite"]["gender"]["prior_version"] > 0
 
 
+def test_a_pickle_keeps_the_settings_and_the_state():
+    records = [{"body": record["text"], "declared": "male"} for record in stream_of(1200)]
+    first = Enricher(text_field="body", label_field="gender=declared", precision="gender=0.7")
+    first.enrich_many(records[:1050])
+    second = pickle.loads(pickle.dumps(first))
+    assert second.enrich_many(records[1050:]) == first.enrich_many(records[1050:])
+
+
+@pytest.mark.parametrize("missing", [None, math.nan, pd.NA])
+def test_a_missing_value_of_a_table_is_no_text_and_no_label(missing):
+    enricher = Enricher(label_field="age=age")
+    found = enricher.enrich_many([missing, {"text": missing, "age": missing}])
+    assert [record["kakite"]["age"]["abstain_reason"] for record in found] == ["no_text"] * 2
+    assert all(record["text"] is missing for record in found)
+
+
 @pytest.mark.parametrize(
     ("records", "message"),
     [
         (["満足", 5], "record 1 is a number"),
         (["満足", {"text": 5}], "record 1: the field text is a number"),
+        (["満足", 0.5], "record 1 is a number"),
+        (pd.DataFrame({"text": ["満足"]}), "takes a column"),
         ("満足", "pass a single one to enrich"),
     ],
 )

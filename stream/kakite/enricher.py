@@ -1,6 +1,7 @@
 """The library: the pipeline, for texts and dicts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -9,10 +10,13 @@ import orjson
 
 from kakite.errors import KakiteError
 from kakite.pipeline import splice
-from kakite.pipeline.fields import text_of
+from kakite.pipeline.fields import is_null, text_of
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.records import Record, Rejected, describe
 from kakite.pipeline.settings import PipelineSettings
+
+# Scoring takes far more memory than its result, so a long list goes through in pieces.
+_BATCH = 1000
 
 
 class Enricher:
@@ -20,6 +24,7 @@ class Enricher:
 
     The arguments are the settings of the same names. `state` is what `save` returned, to go on
     exactly where another enricher stopped. Threads may share an enricher, and then take turns.
+    A pickle or a copy holds the settings and the state, and loads the model anew.
 
     >>> enricher = Enricher(prior="fixed")
     >>> enricher.enrich("Lovely hotel.")["kakite"]["gender"]["abstain_reason"]
@@ -43,25 +48,31 @@ class Enricher:
         self._tracker = self._pipeline.tracker("library", state)
         self._lock = Lock()
 
-    def enrich(self, record: str | Mapping[str, Any]) -> Record:
-        """A copy of the record with a `kakite` key. A text becomes {"text": …} first."""
+    def enrich(self, record: str | Mapping[str, Any] | None) -> Record:
+        """A copy of the record with a `kakite` key. A text, None or NaN becomes {"text": …}."""
         return self.enrich_many([record])[0]
 
-    def enrich_many(self, records: Iterable[str | Mapping[str, Any]]) -> list[Record]:
+    def enrich_many(self, records: Iterable[str | Mapping[str, Any] | None]) -> list[Record]:
         """The same as `enrich` on each in turn, and far faster.
 
         A bad record raises `KakiteError` before any of the batch has moved the prior.
         """
         if isinstance(records, str | Mapping):
             raise KakiteError("enrich_many takes several records; pass a single one to enrich")
+        if hasattr(records, "columns"):  # iterating a frame gives the names of its columns
+            raise KakiteError('enrich_many takes a column, or frame.to_dict("records")')
         read = [self._read(index, record) for index, record in enumerate(records)]
         objects, texts = [record for record, _ in read], [text for _, text in read]
+        annotations: list[bytes] = []
         with self._lock:
-            scored = self._pipeline.score(texts, objects)
-            annotated = self._pipeline.annotate(scored, [(self._tracker, len(texts))])
+            for start in range(0, len(read), _BATCH):
+                batch = slice(start, start + _BATCH)
+                scored = self._pipeline.score(texts[batch], objects[batch])
+                partitions = [(self._tracker, len(texts[batch]))]
+                annotations += self._pipeline.annotate(scored, partitions).annotations
         return [
             {**record, splice.KEY: orjson.loads(annotation)}
-            for record, annotation in zip(objects, annotated.annotations, strict=True)
+            for record, annotation in zip(objects, annotations, strict=True)
         ]
 
     def save(self) -> bytes:
@@ -69,9 +80,13 @@ class Enricher:
         with self._lock:
             return self._tracker.save()
 
+    def __reduce__(self) -> tuple[Callable[[], "Enricher"], tuple[()]]:
+        settings = self._pipeline.settings.model_dump(exclude_unset=True)
+        return partial(type(self), **settings, state=self.save()), ()
+
     def _read(self, index: int, record: object) -> tuple[Mapping[str, Any], str]:
         paths = self._pipeline.settings.text_field
-        if isinstance(record, str):
+        if isinstance(record, str) or is_null(record):
             record, paths = {"text": record}, ("text",)
         if not isinstance(record, Mapping):
             raise KakiteError(f"record {index} is {describe(record)}, not a text or a dict")

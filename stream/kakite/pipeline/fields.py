@@ -1,5 +1,7 @@
 """Finding values in a record by dotted path."""
 
+import math
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
@@ -24,6 +26,13 @@ def has_any(record: Mapping[str, Any], paths: Sequence[str]) -> bool:
     return any(lookup(record, path) is not MISSING for path in paths)
 
 
+def is_null(value: object) -> bool:
+    """None, or what stands for it in a table: NaN, or pandas' NA where pandas is in use."""
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or value is getattr(sys.modules.get("pandas"), "NA", None)
+
+
 def text_of(record: Mapping[str, Any], paths: Sequence[str]) -> str | Rejected:
     """The texts at `paths`, a line each. A field that is null or absent has none."""
     texts = []
@@ -31,7 +40,7 @@ def text_of(record: Mapping[str, Any], paths: Sequence[str]) -> str | Rejected:
         value = lookup(record, path)
         if isinstance(value, str):
             texts.append(value)
-        elif value is not None and value is not MISSING:
+        elif value is not MISSING and not is_null(value):
             return Rejected("not_text", f"the field {path} is {describe(value)}, not a string")
     text = "\n".join(texts)
     if len(text) > MAX_TEXT_CHARACTERS:
