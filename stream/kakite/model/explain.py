@@ -94,11 +94,11 @@ class _Layout:
         cuts = [0, *ends[1:-1], len(text)] if text else []
         self.words = [text[start:stop] for start, stop in pairwise(cuts)]
 
-    def owners(self, tape: Tape) -> Ints:
-        if tape is self._batch.characters[0]:
+    def owners(self, kind: str, tape: Tape) -> Ints:
+        if kind in ("char", "script"):
             of_character = np.arange(len(self.words)).repeat([len(word) for word in self.words])
             return np.pad(of_character, (1, 2), mode="edge")
-        if len(tape.codes) == len(self._of_token):
+        if kind in ("pos", "skeleton"):
             return self._of_token
         tokens = self._batch.words if tape is self._batch.words.tape else self._batch.base_forms
         return self._of_token.repeat(tokens.stop - tokens.start + 1)
@@ -118,7 +118,7 @@ def _shares(
             start, stop = (bound[known] for bound in spans.bounds())
             width = stop - start
             covered = np.arange(width.sum()) + (stop - width.cumsum()).repeat(width)
-            words = layout.owners(spans.tape)[covered]
+            words = layout.owners(family.kind, spans.tape)[covered]
             places.append((words, columns[known].repeat(width), (1 / width).repeat(width)))
     word, column, part = (np.concatenate(each) for each in zip(*places, strict=True))
     value = features.toarray()[0, column] * part / np.bincount(column, part)[column]
