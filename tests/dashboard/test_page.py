@@ -90,6 +90,7 @@ def test_abstentions_and_small_groups_are_shown_as_such(opened):
     expect(opened.locator("tr", has_text="小さな宿")).to_have_text("小さな宿5Withheld: under 10")
     opened.select_option("#segment", label="小さな宿")
     expect(opened.locator("#mixes")).not_to_contain_text("%")
+    expect(opened.locator("#hidden-periods")).to_contain_text("under 10 records: 1")
 
 
 def test_markup_stays_text(opened):

@@ -22,11 +22,10 @@ def name_at(record: Record, raw: bytes, path: str) -> str | None:
     value = lookup(record, path)
     if is_blank(value):
         return None
-    if not isinstance(value, str):
-        value = _spell(value, raw, path)
-    if len(value) > LONGEST_NAME:
-        return f"{value[:LONGEST_NAME]}… {zlib.crc32(value.encode()):08x}"
-    return str(value.strip())
+    name = value if isinstance(value, str) else _spell(value, raw, path)
+    if len(name) > LONGEST_NAME:
+        return f"{name[:LONGEST_NAME]}… {zlib.crc32(name.encode()):08x}"
+    return unicodedata.normalize("NFC", name.strip())
 
 
 def number_of(value: object) -> float | None:

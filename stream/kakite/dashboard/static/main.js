@@ -108,6 +108,9 @@ function showFigures() {
   byId("compare-title").textContent = say("compare", nameOf(name), view.by);
 
   const dated = view.periods.length > 0;
+  const hidden = view.periods.filter((each) => each.attributes[attribute].status === "withheld");
+  byId("hidden-periods").hidden = !hidden.length;
+  byId("hidden-periods").textContent = say("hiddenPeriods", hidden.length, view.min_size);
   byId("no-time").hidden = dated;
   for (const node of document.querySelectorAll(".dated, #every")) node.hidden = !dated;
   byId("compare").hidden = !view.by;

@@ -30,6 +30,10 @@ const WORDS = {
     "These records have no time. Start the dashboard with --time-field to see change.",
     "レコードに日時がありません。--time-field を指定すると推移を表示します。",
   ],
+  hiddenPeriods: [
+    "Periods left out for having under {1} records: {0}.",
+    "{1}件未満のため表示していない期間が{0}あります。",
+  ],
   compareNote: [
     "Bars are 90% intervals, and the line is the whole. ▲▼ mark a clear gap from it.",
     "帯は90%区間、縦線は全体の値です。▲▼は全体との差が明らかなものです。",
