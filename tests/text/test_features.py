@@ -112,6 +112,10 @@ def test_pronouns_are_whole_words_as_written(text, pronouns):
     assert terms_in(text, Family("pronoun")) == pronouns
 
 
+def test_script_ngrams_keep_only_scripts_and_punctuation():
+    assert terms_in("駅から5分のAホテル♪!", Family("script", 14, 14)) == {" 漢ああ0漢あaアアア☺! "}
+
+
 def test_content_ngrams_are_unbroken_runs_of_base_forms():
     found = terms_in("朝食を全部食べられた", Family("content_ngram", 1, 10))
     assert found == {

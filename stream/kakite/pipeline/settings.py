@@ -15,16 +15,19 @@ class TextSettings(Settings):
     )
 
 
-class PipelineSettings(TextSettings, ModelSettings):
-    prior: str = Field(
-        "auto",
-        description="`auto` follows the stream, `fixed` keeps the model's own mix, "
-        "and `female=0.3,male=0.7` starts from a known mix and follows from there.",
-    )
+class PrecisionSettings(Settings):
     precision: Repeated = Field(
         (),
         description="How often a label must be right, by attribute or class: `gender=0.9`, "
         "`male=0.7`. The shipped models default to 0.8 for gender and 0.5 for age.",
+    )
+
+
+class PipelineSettings(PrecisionSettings, TextSettings, ModelSettings):
+    prior: str = Field(
+        "auto",
+        description="`auto` follows the stream, `fixed` keeps the model's own mix, "
+        "and `female=0.3,male=0.7` starts from a known mix and follows from there.",
     )
     label_field: Repeated = Field(
         (), description="Where some writers declared a label, such as `gender=user.gender`."

@@ -24,6 +24,16 @@ _PRONOUN = re.compile(
 )
 _PRONOUN_HEADS = ("代名詞", "名詞", "記号", "連体詞")
 
+# Ranges rather than Unicode's categories, which change with the version of Python.
+_SCRIPTS = {
+    "あ": [("ぁ", "ゟ")],
+    "ア": [("ァ", "ー")],
+    "漢": [("々", "々"), ("\u3400", "\u9fff"), ("\U00020000", "\U00020000")],
+    "☺": [("\u2300", "\u2bff"), ("\U0001f000", "\U0001faff")],
+    "0": [("0", "9")],
+    "a": [("A", "Z"), ("a", "z"), ("À", "\u1fff")],
+}
+
 _FUNCTION_WORDS = ("助詞", "助動詞")
 # Kobayashi's tokenizer, ChaSen, counts UniDic's pronouns, suffixes and な-adjectives as nouns.
 # It counts the auxiliaries れる and せる as verbs.
@@ -94,6 +104,22 @@ def _characters(batch: Batch, sizes: range) -> Iterator[Spans]:
     return _code_ngrams(*batch.characters, sizes)
 
 
+@cache
+def _script_letters() -> Ints:
+    """What stands for each code point. The last entry stands for all those above it."""
+    letters = np.arange(0x20001, dtype=np.uint32)
+    for letter, ranges in _SCRIPTS.items():
+        for first, last in ranges:
+            letters[ord(first) : ord(last) + 1] = ord(letter)
+    return letters
+
+
+def _scripts(batch: Batch, sizes: range) -> Iterator[Spans]:
+    """N-grams of scripts and punctuation: 駅から5分! reads 漢ああ0漢!."""
+    tape, row = batch.characters
+    return _code_ngrams(Tape(_script_letters().take(tape.codes, mode="clip")), row, sizes)
+
+
 def _words(batch: Batch, sizes: range) -> Iterator[Spans]:
     return _token_ngrams(batch.words, sizes)
 
@@ -146,6 +172,7 @@ def _content_ngrams(batch: Batch, sizes: range) -> Iterator[Spans]:
 
 KINDS: dict[str, Callable[[Batch, range], Iterator[Spans]]] = {
     "char": _characters,
+    "script": _scripts,
     "word": _words,
     "pos": _parts_of_speech,
     "skeleton": _skeletons,
