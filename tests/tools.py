@@ -8,7 +8,12 @@ import sys
 from docker.jars import classpath
 
 # Each program, and the Debian package that has it.
-PROGRAMS = {"chromium": "chromium", "git": "git"}
+PROGRAMS = {
+    "chromium": "chromium",
+    "git": "git",
+    "prometheus": "prometheus",
+    "promtool": "prometheus",
+}
 
 
 def main():
