@@ -76,9 +76,7 @@ def row(name: str, field: FieldInfo) -> str:
 
 
 def table(fields: dict[str, FieldInfo]) -> str:
-    names = sorted(
-        fields, key=lambda name: (name != ARGUMENTS, not fields[name].is_required(), name)
-    )
+    names = sorted(fields, key=lambda name: (name != ARGUMENTS, not fields[name].is_required()))
     rows = (row(name, fields[name]) for name in names)
     return "\n".join(["| setting | default | meaning |", "| --- | --- | --- |", *rows])
 
