@@ -1,10 +1,26 @@
 """One thing that a model estimates about a writer, and how its scores become probabilities."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from kakite.arrays import Floats, Ints
+from kakite.model.degrees import DegreeFilter
+
+# Attributes and classes are keys of the output, which must suit Avro.
+LEGAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+RESERVED_NAMES = ("schema_version", "model", "domain")
+
+
+def require(condition: object, what: str) -> None:
+    """A model checks its parts once, so that a damaged bundle fails when it is loaded."""
+    if not condition:
+        raise ValueError(what)
+
+
+def is_finite(array: Floats, shape: tuple[int, ...]) -> bool:
+    return array.dtype.kind == "f" and array.shape == shape and bool(np.isfinite(array).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +46,23 @@ class Calibration:
         probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
         return probabilities
 
+    def fits(self, classes: int) -> bool:
+        knots = len(self.lengths)
+        return (
+            knots >= 2
+            and bool((np.diff(self.lengths, prepend=-1) > 0).all())
+            and all(is_finite(each, (knots, classes)) for each in (self.slopes, self.offsets))
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Attribute:
     """`prior` is the training mix, and `target` the default precision of each label.
 
     `decades` gives the first year of each class when the classes are ages; the last is open-ended.
-    `held_out_p`, shape (texts, classes), and `held_out_labels` are what the model said of writers
-    that it had not seen, and the truth: thresholds for any prior are read from them.
+    `held_out_p`, shape (texts, classes), and `held_out_labels` are a sample from each class of what
+    the model said of writers that it had not seen: thresholds for any prior are read from them.
+    `held_out_worth` says how many independent texts each class's sample is worth.
     """
 
     name: str
@@ -48,3 +73,23 @@ class Attribute:
     calibration: Calibration
     held_out_p: Floats
     held_out_labels: Ints
+    held_out_worth: tuple[int, ...]
+    degree_filter: DegreeFilter | None = None
+
+    def __post_init__(self) -> None:
+        k, labels = len(self.classes), self.held_out_labels
+        require(all(map(LEGAL_NAME.fullmatch, (self.name, *self.classes))), "a name is not legal")
+        require(self.name not in RESERVED_NAMES, "an attribute has a reserved name")
+        require(len(set(self.classes)) == k >= 2, "an attribute needs two distinct classes")
+        require(len(self.prior) == k and abs(sum(self.prior) - 1) < 1e-3, "a prior is not a mix")
+        require(min(self.prior) >= 0 and 0 < self.target < 1, "a share is out of range")
+        require(len(self.decades or self.classes) == k, "decades do not match classes")
+        require(self.calibration.fits(k), "a calibration does not match its classes")
+        require(
+            labels.dtype.kind == "i"
+            and is_finite(self.held_out_p, (labels.size, k))
+            and labels.min() >= 0
+            and len(np.bincount(labels, minlength=k)) == len(self.held_out_worth) == k,
+            "a held-out sample does not match its classes",
+        )
+        require(self.degree_filter is None or k == 2, "degrees need two classes")

@@ -14,6 +14,7 @@ import orjson
 
 from kakite.errors import KakiteError
 from kakite.model.attribute import Attribute, Calibration
+from kakite.model.degrees import DegreeFilter
 from kakite.model.model import Model
 from kakite.model.reference import Reference
 from kakite.text.families import Family
@@ -108,6 +109,8 @@ def _build(members: dict[str, bytes]) -> Model:
             Calibration(**{key: np.array(value) for key, value in fields["calibration"].items()}),
             array(f"{fields['name']}/held_out_p"),
             array(f"{fields['name']}/held_out_labels"),
+            tuple(fields["held_out_worth"]),
+            DegreeFilter(**fields["degree_filter"]) if fields["degree_filter"] else None,
         )
         for fields in manifest["attributes"]
     )

@@ -3,6 +3,7 @@
 Decisions are taken on the rounded numbers that a record shows, so a reader can check them.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,11 +12,17 @@ import numpy as np
 
 from kakite.arrays import Floats, Ints, Mask
 from kakite.model.attribute import Attribute
+from kakite.model.ranges import best_ranges, highest_price
 
 # Probabilities are published in whole parts of this many.
 UNITS = 10_000
 EVIDENCE_ODDS = 1.25
 RANGE_COVERAGE = 0.8
+# Held-out writers must beat a promise by this many standard errors.
+_LABEL_MARGIN = 1.0
+_RANGE_MARGIN = 2.0
+# No stream is quite the training data, and a point of coverage costs under a tenth of a decade.
+_RANGE_AIM = RANGE_COVERAGE + 0.01
 
 # A verdict is a class's index or one of these.
 LOW_CONFIDENCE = -1
@@ -24,11 +31,14 @@ TOO_LITTLE_EVIDENCE = -2
 
 @dataclass(frozen=True)
 class Rule:
-    """What keeps an attribute's promises under one prior."""
+    """What keeps an attribute's promises under one prior.
+
+    A class whose target cannot be met has an infinite threshold, and is never given as a label.
+    """
 
     prior: tuple[float, ...]
     thresholds: tuple[float, ...]
-    range_mass: float
+    range_price: float
 
 
 @dataclass(frozen=True)
@@ -52,24 +62,51 @@ def adjust(p: Floats, trained: Floats, prior: Floats) -> Floats:
 def rule_for(attribute: Attribute, prior: tuple[float, ...], targets: tuple[float, ...]) -> Rule:
     """The loosest rule that meets each class's target on held-out writers mixed as `prior`."""
     labels, mix = attribute.held_out_labels, np.array(prior)
-    p = adjust(attribute.held_out_p, np.array(attribute.prior), mix)
-    weight = mix[labels] / np.bincount(labels, minlength=len(mix))[labels]
-    best, confidence = p.argmax(axis=1), p.max(axis=1)
-    evident = _has_evidence(confidence, mix[best])
+    # Column by column, NumPy reduces these short rows several times faster.
+    p = adjust(np.asfortranarray(attribute.held_out_p), np.array(attribute.prior), mix)
+    rows_by_class = np.maximum(np.bincount(labels, minlength=len(mix)), 1)
+    weight = (mix / rows_by_class)[labels]
+    weight /= weight.sum()
+    variance = weight**2 * (rows_by_class / np.maximum(attribute.held_out_worth, 1))[labels]
+
+    confidence = p.max(axis=1)
     thresholds = []
     for index, target in enumerate(targets):
-        rows = np.flatnonzero(evident & (best == index))
+        rows = np.flatnonzero((p[:, index] == confidence) & _has_evidence(confidence, mix[index]))
         rows = rows[np.argsort(-confidence[rows], kind="stable")]
-        precision = np.cumsum(weight[rows] * (labels[rows] == index)) / np.cumsum(weight[rows])
-        met = np.flatnonzero(precision >= target)
-        thresholds.append(float(confidence[rows[met[-1]]]) if len(met) else target)
-    return Rule(prior, tuple(thresholds), RANGE_COVERAGE)
+        right = labels[rows] == index
+        thresholds.append(_threshold(confidence[rows], right, weight[rows], variance[rows], target))
+
+    price = 0.0
+    if attribute.decades:
+        error = math.sqrt(RANGE_COVERAGE * (1 - RANGE_COVERAGE) * variance.sum())
+        price = highest_price(p, labels, weight, _RANGE_AIM + _RANGE_MARGIN * error)
+    return Rule(prior, tuple(thresholds), price)
+
+
+def _threshold(
+    confidence: Floats, right: Mask, weight: Floats, variance: Floats, target: float
+) -> float:
+    """The lowest of the falling `confidence` above which labels are right often enough.
+
+    They must also be that confident on average, or a lucky run would pass for precision.
+    """
+    margin = _LABEL_MARGIN * np.sqrt(target * (1 - target) * variance.cumsum())
+    precise = np.cumsum(weight * (right - target)) >= margin
+    confident = np.cumsum(weight * (confidence - target)) >= 0
+    # A threshold cannot part equal texts.
+    met = np.flatnonzero(precise & confident & (np.diff(confidence, append=0) < 0))
+    if not len(met):
+        return math.inf
+    lowest = float(confidence[met[-1]])
+    # Where every text with evidence passes, what the others lack is evidence, not confidence.
+    return min(lowest, target) if met[-1] == len(confidence) - 1 else lowest
 
 
 def decide(
     attribute: Attribute, p: Floats, known: Mask, rules: Sequence[Rule], runs: Sequence[int]
 ) -> Decisions:
-    """Decide consecutive runs of rows, each under its rule. `known` rows have some known term."""
+    """Decide consecutive runs of rows, each under its rule. Only `known` rows can get a label."""
     prior = np.repeat([rule.prior for rule in rules], runs, axis=0)
     thresholds = np.repeat([rule.thresholds for rule in rules], runs, axis=0)
     units = _to_units(adjust(p, np.array(attribute.prior), prior))
@@ -80,7 +117,8 @@ def decide(
     verdict[~known] = TOO_LITTLE_EVIDENCE
     first = last = best
     if attribute.decades:
-        first, last = _narrowest(units, np.repeat([rule.range_mass for rule in rules], runs))
+        price = np.repeat([rule.range_price for rule in rules], runs)
+        first, last = best_ranges(units / UNITS, price)
     return Decisions(units, verdict, first, last)
 
 
@@ -93,13 +131,3 @@ def _to_units(p: Floats) -> Ints:
     units: Ints = np.rint(p * UNITS).astype(np.int64)
     units[np.arange(len(p)), units.argmax(axis=1)] += UNITS - units.sum(axis=1)
     return units
-
-
-def _narrowest(units: Ints, mass: Floats) -> tuple[Ints, Ints]:
-    """The fewest adjacent classes that hold `mass`; of equally few, those that hold most."""
-    first, last = np.triu_indices(units.shape[1])
-    through = units.cumsum(axis=1)
-    held = through[:, last] - through[:, first] + units[:, first]
-    merit = np.where(held >= mass[:, None] * UNITS, held - (last - first) * UNITS, -np.inf)
-    best = merit.argmax(axis=1)
-    return first[best], last[best]

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
+GENDER_CLASSES = ("female", "male")
+AGE_CLASSES = ("age_10s", "age_20s", "age_30s", "age_40s", "age_50s", "age_60_plus")
+
 _GENDERS = {
     **dict.fromkeys(("女", "女性", "女子", "おんな", "f", "female", "woman"), "female"),
     **dict.fromkeys(("男", "男性", "男子", "おとこ", "m", "male", "man"), "male"),
@@ -13,6 +16,7 @@ _AGE = re.compile(
     r"(?:[歳才]?[-~〜]([0-9]{1,3})[歳才]?)?(以上|\+|_plus|[-~〜])?"
 )
 _AGE_CLASS = re.compile(r"age_([0-9]+)(?:s|_plus)")
+_SEPARATORS = re.compile(r"[-\s./]")
 _OLDEST = 120
 _LONGEST_LABEL = 100
 
@@ -31,13 +35,13 @@ def read_label(value: object, classes: tuple[str, ...]) -> int | None:
 def decades_of(classes: tuple[str, ...]) -> tuple[int, ...] | None:
     """The first year of each class, if all are named like `age_30s` or `age_60_plus`."""
     years = tuple(int(match[1]) for match in map(_AGE_CLASS.fullmatch, classes) if match)
-    return years if len(years) == len(classes) else None
+    return years if years and len(years) == len(classes) else None
 
 
 @lru_cache(maxsize=4096)
 def _read(text: str, classes: tuple[str, ...]) -> int | None:
-    word, names = _fold(text), [_fold(name) for name in classes]
-    for name in (word, _GENDERS.get(word)):
+    word, names = fold(text), [fold(name) for name in classes]
+    for name in (word, fold(class_name(text)), _GENDERS.get(word)):
         if name in names:
             return names.index(name)
     decades, age = decades_of(classes), _AGE.fullmatch(word)
@@ -49,5 +53,16 @@ def _read(text: str, classes: tuple[str, ...]) -> int | None:
     return first if 0 <= first == last and youngest <= oldest <= _OLDEST else None
 
 
-def _fold(text: str) -> str:
+def class_name(label: str) -> str:
+    """A label as a key of the output.
+
+    >>> class_name("first-time guest"), class_name("5")
+    ('first_time_guest', '_5')
+    """
+    name = _SEPARATORS.sub("_", unicodedata.normalize("NFKC", label).strip())
+    return f"_{name}" if name[:1].isdigit() else name
+
+
+def fold(text: str) -> str:
+    """One spelling for labels that differ in width, case or spacing."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,15 +1,19 @@
 """A linear model: texts in, calibrated probabilities out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kakite.arrays import Floats, Ints, Keys
-from kakite.model.attribute import Attribute
+from kakite.arrays import Floats, Ints, Keys, Mask
+from kakite.model.attribute import Attribute, is_finite, require
+from kakite.model.degrees import degrees
 from kakite.model.reference import Reference
+from kakite.text.families import SHAPES
 from kakite.text.features import Featurizer
 from kakite.text.language import is_japanese
 from kakite.text.normalise import normalise
@@ -37,6 +41,11 @@ class Scores:
     p: tuple[Floats, ...]
 
 
+def columns_for(sizes: Iterable[int]) -> list[slice]:
+    """Where attributes with these numbers of classes stand when put side by side."""
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """`weights` is float32, shape (terms, classes of every attribute in turn)."""
@@ -47,6 +56,24 @@ class Model:
     attributes: tuple[Attribute, ...]
     reference: Reference
     checksum: str = ""
+
+    def __post_init__(self) -> None:
+        names, terms = {each.name for each in self.attributes}, len(self.featurizer.vocabulary)
+        require(len(names) == len(self.attributes) > 0, "attributes need distinct names")
+        classes = self.columns[-1].stop
+        require(terms and is_finite(self.featurizer.scale, (terms,)), "scales do not match terms")
+        require(is_finite(self.weights, (terms, classes)), "weights do not match terms and classes")
+
+    @cached_property
+    def columns(self) -> list[slice]:
+        """Each attribute's columns of `weights`."""
+        return columns_for(len(attribute.classes) for attribute in self.attributes)
+
+    @cached_property
+    def _literal(self) -> Mask:
+        """Which terms are spelled in a text. The others are shapes, which any text has."""
+        terms = self.featurizer.vocabulary.terms
+        return np.repeat([kind not in SHAPES for kind in terms], [len(x) for x in terms.values()])
 
     @property
     def id(self) -> str:
@@ -62,6 +89,7 @@ class Model:
         features = self.featurizer.transform(
             [text if keep else "" for text, keep in zip(clean, japanese.tolist(), strict=True)]
         )
+        features = _only_rows_with(features, self._literal)
         return Scores(status, length, keys_of(clean), features, self.predict(features, length))
 
     def predict(self, features: csr_array, length: Ints) -> tuple[Floats, ...]:
@@ -69,11 +97,29 @@ class Model:
         linear = features @ self.weights
         unknown = np.diff(features.indptr) == 0
         probabilities = []
-        start = 0
-        for attribute in self.attributes:
-            stop = start + len(attribute.classes)
-            p = attribute.calibration.apply(linear[:, start:stop], length)
+        for attribute, own in zip(self.attributes, self.columns, strict=True):
+            p = attribute.calibration.apply(linear[:, own], length)
             p[unknown] = attribute.prior
             probabilities.append(p)
-            start = stop
         return tuple(probabilities)
+
+    def may_label(self, features: csr_array) -> list[Mask]:
+        """For each attribute, the texts that have a known term and pass its filter, if any."""
+        known = np.diff(features.indptr) > 0
+        return [
+            known & attribute.degree_filter.keeps(degrees(features, self.weights[:, own]))
+            if attribute.degree_filter
+            else known
+            for attribute, own in zip(self.attributes, self.columns, strict=True)
+        ]
+
+
+def _only_rows_with(features: csr_array, terms: Mask) -> csr_array:
+    """Empty the rows that hold none of `terms`."""
+    sizes = np.diff(features.indptr)
+    kept = sizes == 0
+    kept[~kept] = np.logical_or.reduceat(terms.take(features.indices), features.indptr[:-1][~kept])
+    if kept.all():
+        return features
+    cells, indptr = kept.repeat(sizes), np.pad(sizes * kept, (1, 0)).cumsum(dtype=sizes.dtype)
+    return csr_array((features.data[cells], features.indices[cells], indptr), features.shape)

@@ -55,13 +55,13 @@ class Annotator:
     ) -> Annotated:
         """`runs` says how many rows in turn each belief holds for. `declared` is only counted."""
         sizes = [size for size, _ in runs]
-        known = np.diff(scores.features.indptr) > 0
+        known = self.model.may_label(scores.features)
         abstentions, checked = Counter[tuple[str, str]](), Checks()
         pieces = []
         for index, attribute in enumerate(self.model.attributes):
             mixes = [belief.priors[index].mix for _, belief in runs]
             rules = [rule_for(attribute, mix, self.targets[index]) for mix in mixes]
-            decisions = decide(attribute, scores.p[index], known, rules, sizes)
+            decisions = decide(attribute, scores.p[index], known[index], rules, sizes)
             pieces += _pieces(attribute, decisions)
             checked += check(attribute, decisions.verdict, declared[:, index])
             verdicts = decisions.verdict[scores.status == Status.SCORED]

@@ -181,3 +181,5 @@ KINDS: dict[str, Callable[[Batch, range], Iterator[Spans]]] = {
     "content_word": _content_words,
     "content_ngram": _content_ngrams,
 }
+# Kinds whose terms describe a stretch of text without spelling it.
+SHAPES = ("script", "pos", "skeleton")

@@ -1,0 +1,47 @@
+"""Runs of adjacent classes that hold the truth often enough, and are as narrow as can be.
+
+Each class in a range has a price, and a text gets the range whose probability most exceeds its
+cost. For a given share of ranges that hold the truth, no rule has a smaller mean width.
+"""
+
+import numpy as np
+
+from kakite.arrays import Floats, Ints, Mask
+
+# Prices are found to one part in two to this power.
+_HALVINGS = 10
+
+
+def best_ranges(p: Floats, price: Floats) -> tuple[Ints, Ints]:
+    """The first and last class of each range. `p` is (texts, classes); `price` is (texts,)."""
+    first, last = np.triu_indices(p.shape[1])
+    through = p.cumsum(axis=1)
+    held = through[:, last] - through[:, first] + p[:, first]
+    best = (held - price[:, None] * (last - first)).argmax(axis=1)
+    return first[best], last[best]
+
+
+def highest_price(p: Floats, labels: Ints, weight: Floats, coverage: float) -> float:
+    """The price at which texts worth `coverage` of the `weight` have their label in their range."""
+    held, hit = _best_of_each_width(p, labels)
+    widths = np.arange(len(held), dtype=held.dtype)[:, None]
+    low, high = 0.0, 0.5
+    for _ in range(_HALVINGS):
+        price = (low + high) / 2
+        merit = held - price * widths
+        covered = (hit & (merit == merit.max(axis=0))).any(axis=0)
+        low, high = (price, high) if (weight * covered).sum() >= coverage else (low, price)
+    return low
+
+
+def _best_of_each_width(p: Floats, labels: Ints) -> tuple[Floats, Mask]:
+    """The most that a range of each width holds, and whether the label too: (widths, texts)."""
+    classes = p.shape[1]
+    columns = sums = np.ascontiguousarray(p.T)
+    held, hit = [], []
+    for width in range(1, classes + 1):
+        first = np.arange(len(sums), dtype=labels.dtype)[:, None]
+        held.append(sums.max(axis=0))
+        hit.append(((sums == held[-1]) & (first <= labels) & (labels < first + width)).any(axis=0))
+        sums = sums[:-1] + columns[width:]
+    return np.array(held), np.array(hit)

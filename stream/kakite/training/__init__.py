@@ -1,0 +1,1 @@
+"""Making models from labelled text, and judging them."""

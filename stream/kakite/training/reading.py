@@ -1,0 +1,175 @@
+"""Users' files as a corpus, with an account of what was left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from tqdm import tqdm
+
+from kakite.arrays import Ints, Mask
+from kakite.errors import KakiteError
+from kakite.files.read import read_objects
+from kakite.model.attribute import LEGAL_NAME, RESERVED_NAMES, Attribute
+from kakite.model.labels import fold, read_label
+from kakite.pipeline.fields import MISSING, lookup, text_of
+from kakite.pipeline.records import Rejected
+from kakite.settings import pairs
+from kakite.text.language import is_japanese
+from kakite.training.classes import find_classes, quote
+from kakite.training.corpus import UNKNOWN, Corpus, Labels, number
+from kakite.training.settings import CorpusSettings
+
+_USUAL_ATTRIBUTES = ("gender", "age")
+_NO_LABEL = "-"
+_EXAMPLES = 3
+_BATCH = 1000
+
+
+@dataclass
+class _Rows:
+    """The fields of the readable rows, a list each. A blank label or writer is the empty string."""
+
+    texts: list[str] = field(default_factory=list)
+    values: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    paths_seen: set[str] = field(default_factory=set)
+    unreadable: int = 0
+    first_problem: str = ""
+
+
+def read_corpus(
+    settings: CorpusSettings,
+    attributes: Sequence[Attribute] | None = None,
+    keep_unlabelled: bool = False,
+) -> tuple[Corpus, list[str]]:
+    """The rows with a Japanese text and a label, and lines that say what became of the rest.
+
+    Given a model's `attributes`, the corpus has those and their classes, labelled or not.
+    """
+    known = {each.name: each.classes for each in attributes or ()}
+    named = _label_paths(settings, known)
+    paths = named or {name: name for name in known or _USUAL_ATTRIBUTES}
+    rows = _read(settings, list(paths.values()), required=bool(named))
+    paths = {name: path for name, path in paths.items() if path in rows.paths_seen}
+    if not paths:
+        fields = " or ".join(known or _USUAL_ATTRIBUTES)
+        raise KakiteError(f"no field is named {fields}; name the labels with --label-field")
+
+    everything = Corpus(rows.texts, np.arange(len(rows.texts)), ())
+    japanese = _japanese(everything.normalised)
+    kept = np.flatnonzero(japanese).tolist()
+    ids = rows.values[settings.writer_field] if settings.writer_field else [""] * len(rows.texts)
+    # Copies of a text with no writer are one writer's, or they would be judged on themselves.
+    writers = number(ids[row] or (everything.normalised[row],) for row in kept)
+
+    labels, remarks = list[Labels](), list[str]()
+    for name in known or paths:
+        given = [rows.values[paths[name]][row] if name in paths else "" for row in kept]
+        mapping = _mapping(settings, name)
+        given = [mapping.get(fold(label), label) for label in given] if mapping else given
+        classes = known.get(name) or _classes(name, given, writers, set(mapping.values()))
+        labels.append(_labels(name, classes, given))
+        remarks += _unused(labels[-1], given) if name in paths else ()
+
+    corpus = Corpus([rows.texts[row] for row in kept], writers, tuple(labels))
+    used = np.any([each.known for each in labels], axis=0) | keep_unlabelled
+    empty = everything.lengths == 0
+    left_out = {
+        f"unreadable (the first is {rows.first_problem})": rows.unreadable,
+        "with no text": empty.sum(),
+        "not in Japanese": (~japanese & ~empty).sum(),
+        "with no usable label": (~used).sum(),
+    }
+    notes = [f"read {len(rows.texts) + rows.unreadable:,} rows, and kept {used.sum():,}"]
+    notes += [f"left out {count:,} {reason}" for reason, count in left_out.items() if count]
+    if settings.writer_field and (anonymous := sum(not ids[row] for row in kept)):
+        remarks.append(f"{anonymous:,} texts name no writer, and count as one writer each")
+    return corpus.take(used), notes + remarks
+
+
+def _label_paths(settings: CorpusSettings, known: Mapping[str, object]) -> dict[str, str]:
+    paths = pairs("label_field", settings.label_field, "gender=性別")
+    for name in paths:
+        if known and name not in known:
+            raise KakiteError(f"--label-field: the model has no {name}, only {', '.join(known)}")
+        if not LEGAL_NAME.fullmatch(name) or name in RESERVED_NAMES:
+            raise KakiteError(
+                f"--label-field: {name} cannot name an attribute; before the = use ASCII letters, "
+                f"digits and _, and none of {', '.join(RESERVED_NAMES)}"
+            )
+    return paths
+
+
+def _read(settings: CorpusSettings, label_paths: list[str], required: bool) -> _Rows:
+    writer = [settings.writer_field] if settings.writer_field else []
+    needed = [*settings.text_field, *writer, *(label_paths if required else ())]
+    rows, paths = _Rows(), {*writer, *label_paths}
+    unseen = {*needed, *paths}
+    source = read_objects(settings, needed, () if required else label_paths)
+    for row in tqdm(source, desc="reading", unit=" rows", leave=False, disable=None):
+        text = (
+            row.value
+            if isinstance(row.value, Rejected)
+            else text_of(row.value, settings.text_field)
+        )
+        if isinstance(text, Rejected):
+            rows.unreadable += 1
+            rows.first_problem = rows.first_problem or f"{row.place}: {text.message}"
+        elif isinstance(record := row.value, dict):
+            rows.texts.append(text)
+            for path in paths:
+                rows.values[path].append(_spelled(lookup(record, path)))
+            unseen = {path for path in unseen if lookup(record, path) is MISSING}
+    if not rows.texts:
+        raise KakiteError(f"no row could be read: {rows.first_problem or 'the input is empty'}")
+    if missing := [path for path in needed if path in unseen]:
+        raise KakiteError(f"no record has a field named {', '.join(missing)}")
+    rows.paths_seen = paths - unseen
+    return rows
+
+
+def _spelled(value: object) -> str:
+    """Exports turn whole numbers into floats wherever a column has a gap."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None or value is MISSING else str(value).strip()
+
+
+def _japanese(texts: Sequence[str]) -> Mask:
+    batches = range(0, len(texts), _BATCH)
+    return np.concatenate([is_japanese(texts[start : start + _BATCH]) for start in batches])
+
+
+def _mapping(settings: CorpusSettings, attribute: str) -> dict[str, str]:
+    entries = pairs("label_map", settings.label_map, "その他=other or gender:1=male")
+    return {
+        fold(label.removeprefix(f"{attribute}:")): "" if name == _NO_LABEL else name
+        for label, name in entries.items()
+    }
+
+
+def _classes(name: str, given: list[str], writers: Ints, mapped: set[str]) -> tuple[str, ...]:
+    users = defaultdict[str, set[int]](set)
+    for label, writer in zip(given, writers.tolist(), strict=True):
+        if label:
+            users[label].add(writer)
+    return find_classes(name, users, mapped)
+
+
+def _labels(name: str, classes: tuple[str, ...], given: list[str]) -> Labels:
+    found = (read_label(label, classes) if label else None for label in given)
+    return Labels(name, classes, np.array([UNKNOWN if at is None else at for at in found], int))
+
+
+def _unused(labels: Labels, given: list[str]) -> Iterator[str]:
+    unused = Counter(given[row] for row in np.flatnonzero(~labels.known).tolist())
+    if blank := unused.pop("", 0):
+        yield f"{labels.name}: {blank:,} texts have no label"
+    if unused:
+        examples = ", ".join(
+            f"{quote(label)} ({n:,})" for label, n in unused.most_common(_EXAMPLES)
+        )
+        yield (
+            f"{labels.name}: {unused.total():,} labels are unknown or too rare, such as "
+            f"{examples}; --label-map gives them a class"
+        )
