@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kakite.arrays import Floats
+from kakite.arrays import Floats, Ints
 from kakite.shares.axes import Axes
 from kakite.shares.layout import Table, flat
 from kakite.shares.shrink import CLASS_NOISE, Contrast, Correction, correct
@@ -51,6 +51,7 @@ class Estimator:
             room=np.ones(1),
             error=self._error(every, every),
             checked=self._checked(every),
+            family=np.zeros(1, int),
         )
         nothing = Correction(0 * residue, 0 * residue)
         # The tracker saw the training text and we cannot, so its prior is overruled only by a
@@ -59,11 +60,13 @@ class Estimator:
         wary = correct(replace(contrast, drift=contrast.drift + WARY_DRIFT), axes.rho, nothing)
         return Correction(wary.mean, bold.variance + (bold.mean - wary.mean) ** 2)
 
-    def parts(self, sums: Table, parents: Table, inherited: Correction) -> Correction:
-        """Groups, each given with its parent's sums and correction."""
-        own, parent = sums[:, ALL], parents[:, ALL]
+    def parts(self, sums: Table, parents: Table, family: Ints, above: Correction) -> Correction:
+        """`family` is each group's place among `parents`, whose corrections are `above`."""
+        own, parent = sums[:, ALL], parents[family, ALL]
+        inherited = Correction(above.mean[family], above.variance[family])
         room = 1 - own["scored"] / np.maximum(parent["scored"], 1)
-        return self._against(parent, own, own, room, inherited)
+        contrast = self._contrast(own, own, parent, room, inherited, family)
+        return correct(contrast, self.axes.rho, inherited)
 
     def shares(self, sums: Table, correction: Correction) -> Figures:
         own = sums[:, ALL]
@@ -72,7 +75,7 @@ class Estimator:
         total = np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
         return Figures(counts / total, Z * np.sqrt(variance) / total)
 
-    def means(self, sums: Table, correction: Correction) -> tuple[Figures, Floats]:
+    def means(self, sums: Table, family: Ints, correction: Correction) -> tuple[Figures, Floats]:
         """The numeric field's mean by class, and how many records each mean stands for.
 
         Weighing records by their standardised value makes one more group to correct, whose
@@ -88,7 +91,8 @@ class Estimator:
         flat(tilted)[:] = (flat(times_value) - mean[:, None] * flat(own)) / scale[:, None]
 
         nothing = Correction(0 * correction.mean, 0 * correction.mean)
-        tilt = self._against(own, tilted, own, np.ones(len(own)), nothing, correction)
+        contrast = self._contrast(tilted, own, own, np.ones(len(own)), correction, family)
+        tilt = correct(contrast, self.axes.rho, nothing)
         leaning, leaning_variance = self._counts(tilted, own, tilt)
         leaning += self._guessed(tilted)[:, None] * correction.mean @ self.axes.to_mix
         counts, count_variance = self._counts(own, own, correction)
@@ -111,16 +115,16 @@ class Estimator:
     def _guessed(self, sums: Table) -> Floats:
         return np.asarray(sums["scored"] - self._checked(sums))
 
-    def _against(
+    def _contrast(
         self,
-        parent: Table,
         weighed: Table,
         own: Table,
+        parent: Table,
         room: Floats,
-        inherited: Correction,
-        applied: Correction | None = None,
-    ) -> Correction:
-        """Correct `weighed`, sums of the records that `own` counts, by how they differ."""
+        applied: Correction,
+        family: Ints,
+    ) -> Contrast:
+        """How `weighed`, sums of the records that `own` counts, differ from the parent's."""
         scored, checked = np.maximum(own["scored"], 1), self._checked(own)
         centre = parent["traits"] / np.maximum(parent["scored"], 1)[:, None]
         offset = (weighed["traits"] - weighed["scored"][:, None] * centre) / scored[:, None]
@@ -132,15 +136,15 @@ class Estimator:
         assumed = (USUAL_DRIFT + lacking * SHIFTED_DRIFT) * room**2
         drift = (np.maximum(excess, 0) + assumed) / (probes.shape[1] + 1 + lacking)
         explained = self._checked(weighed) / np.maximum(checked, 1)
-        contrast = Contrast(
+        return Contrast(
             offset=offset[:, self.span] @ self.axes.from_evidence,
             noise=noise,
             drift=drift,
             room=room,
-            error=self._error(weighed, own) - explained[:, None] * (applied or inherited).mean,
+            error=self._error(weighed, own) - explained[:, None] * applied.mean,
             checked=checked,
+            family=family,
         )
-        return correct(contrast, self.axes.rho, inherited)
 
     def _error(self, weighed: Table, own: Table) -> Floats:
         """The mean error of plain averaging on the checked records: (groups, axes)."""

@@ -29,6 +29,7 @@ class Level:
     """Groups that split those of the level above. Lists have an item for each attribute."""
 
     sums: Table
+    parent: Ints
     corrections: list[Correction]
     shares: list[Figures]
     gaps: list[Figures] | None  # from the parent's shares
@@ -59,13 +60,15 @@ class Report:
 
     def periods(self, every: Every, only: Segment | None = None, last: int = 0) -> list[Group]:
         """Each segment's periods in order; or `only` one's, and of those the `last` few."""
-        days, places = np.unique(self.counted.day, return_inverse=True)
+        rows = slice(None) if only is None else self._segment == self.names.index(only)
+        days, places = np.unique(self.counted.day[rows], return_inverse=True)
         starts = np.array([start_of(day, every) for day in days.tolist()])[places]
         size = starts.max() + 1
-        keys, members = np.unique(self._segment * size + starts, return_inverse=True)
+        keys, members = np.unique(self._segment[rows] * size + starts, return_inverse=True)
         segment, start = np.divmod(keys, size)
-        level = self._split(self._segments, merge(self.counted.sums, members, len(keys)), segment)
-        wanted = [at for at, of in enumerate(segment) if only in (None, self.names[of])][-last:]
+        sums = merge(self.counted.sums[rows], members, len(keys))
+        level = self._split(self._segments, sums, segment)
+        wanted = range(len(keys))[-last:]
         return [
             self._name(segment[at]) | {"period": name_of(start[at], every)} | group
             for at, group in zip(wanted, self._describe(level, wanted), strict=True)
@@ -76,7 +79,7 @@ class Report:
         sums = merge(self.counted.sums, 0 * self._segment, 1)
         corrections = [estimator.whole(sums) for estimator in self._estimators]
         shares = [x.shares(sums, y) for x, y in zip(self._estimators, corrections, strict=True)]
-        return Level(sums, corrections, shares, None)
+        return Level(sums, np.zeros(1, int), corrections, shares, None)
 
     @cached_property
     def _segments(self) -> Level:
@@ -87,17 +90,16 @@ class Report:
 
     def _split(self, above: Level, sums: Table, parent: Ints) -> Level:
         corrections, shares, gaps = [], [], []
-        parents = above.sums[parent]
         for at, estimator in enumerate(self._estimators):
-            mean, variance = above.corrections[at].mean, above.corrections[at].variance
-            inherited = Correction(mean[parent], variance[parent])
-            corrections.append(estimator.parts(sums, parents, inherited))
+            inherited = above.corrections[at]
+            corrections.append(estimator.parts(sums, above.sums, parent, inherited))
             shares.append(estimator.shares(sums, corrections[-1]))
             # The parent's error is in both shares, so their difference is known better.
-            apart = estimator.parts(sums, parents, Correction(mean[parent], 0 * variance[parent]))
+            exact = Correction(inherited.mean, 0 * inherited.variance)
+            apart = estimator.parts(sums, above.sums, parent, exact)
             gap = shares[-1].value - above.shares[at].value[parent]
             gaps.append(Figures(gap, estimator.shares(sums, apart).margin))
-        return Level(sums, corrections, shares, gaps)
+        return Level(sums, parent, corrections, shares, gaps)
 
     def _name(self, segment: int) -> Group:
         return {"by": dict(zip(self.by, self.names[segment], strict=True))}
@@ -123,7 +125,7 @@ class Report:
         if level.gaps:
             columns["gap"] = _interval(level.gaps[at], -1, 1, shown)
         if self.settings.mean_field:
-            means, counts = estimator.means(level.sums, level.corrections[at])
+            means, counts = estimator.means(level.sums, level.parent, level.corrections[at])
             large = self._large_enough(level.sums[:, VALUED], counts.round().T).T
             columns["mean"] = _interval(means, *self.counted.extent, shown & large)
         for group in wanted:

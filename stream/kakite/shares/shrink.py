@@ -5,7 +5,7 @@ Along each axis, with x the real shift of the mix and `left` = 1 - rho²:
     offset of the mean evidence = rho * x  + noise and wording
     error of plain averaging    = left * x + noise and wording
 
-x has a heavy-tailed prior, a mixture of normals whose weights are learned from all the groups
+x has a heavy-tailed prior, a mixture of normals whose weights are learned from a group's siblings
 (empirical Bayes). An offset within the noise is therefore left as plain averaging has it, and
 one far beyond is scaled up to its real size. Declared labels measure the error directly, as in
 prediction-powered inference, and are weighed in by their precision.
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kakite.arrays import Floats
+from kakite.arrays import Floats, Ints
 
 # Kinds of group. The spread of x is in standard deviations of a class: 0.2 is about 10 points.
 # The last kind differs in wording that nothing measured shows, such as a flood of one text.
@@ -54,6 +54,7 @@ class Contrast:
     room: Floats  # (groups,) the part of the parent that lies outside the group
     error: Floats  # (groups, axes) mean error on checked records, beyond the parent's correction
     checked: Floats  # (groups,)
+    family: Ints  # (groups,) in order; groups of one parent learn from each other
 
 
 def correct(contrast: Contrast, rho: Floats, parent: Correction) -> Correction:
@@ -77,20 +78,22 @@ def correct(contrast: Contrast, rho: Floats, parent: Correction) -> Correction:
     # The parent has used the group's labels too, so they cannot shrink all of its error again.
     variance = variance / gain + (1 - room) * parent.variance
 
-    kinds = _kinds(surprise)
+    kinds = _kinds(surprise, contrast.family)
     blended = (kinds * mean).sum(axis=0)
     return Correction(
         parent.mean + blended, (kinds * (variance + (mean - blended) ** 2)).sum(axis=0)
     )
 
 
-def _kinds(surprise: Floats) -> Floats:
+def _kinds(surprise: Floats, family: Ints) -> Floats:
     """Each group's chance of being of each kind, from -2 log likelihoods."""
     likelihood = np.exp((surprise.min(axis=0) - surprise) / 2)
+    _, starts, places = np.unique(family, return_index=True, return_inverse=True)
     weights = USUAL_WEIGHTS
     for _ in range(ROUNDS):
         chances = weights * likelihood
         chances /= chances.sum(axis=0)
         # A group's own chances are left out of its weights, or it would convince itself.
-        weights = chances.sum(axis=1, keepdims=True) - chances + USUAL_GROUPS * USUAL_WEIGHTS
+        siblings = np.add.reduceat(chances, starts, axis=1)[:, places] - chances
+        weights = np.maximum(siblings, 0) + USUAL_GROUPS * USUAL_WEIGHTS
     return np.asarray(chances)
