@@ -3,11 +3,14 @@
 The mean score moves in proportion to the mix, by a response measured on held-out training
 texts; inverting it corrects for the classifier's errors. Wording moves the mean score too, so
 drift counts as noise that no number of records averages away. Declared labels are a second,
-direct measurement. Each attribute has either kept its starting mix or moved anywhere (a
-spike-and-slab prior), and the estimate is the posterior mean.
+direct measurement. Each attribute has either kept its starting mix or moved (a spike-and-slab
+prior), and the estimate is the posterior mean.
+
+Shapes: k classes, those of all attributes side by side; h hypotheses of how they moved.
 """
 
 from collections.abc import Sequence
+from math import log, sqrt
 
 import numpy as np
 
@@ -18,70 +21,71 @@ from kakite.priors.drift import Drift
 from kakite.priors.evidence import SHARE_UNIT, SPREAD_UNIT, Columns
 from kakite.priors.window import Window
 
-# The variance that wording adds to the mean of a score whose own variance is 1.
-BIAS_ALWAYS = 0.001
-BIAS_PER_DRIFT = 4.0
-BIAS_PER_SQUARED_DRIFT = 100.0
-CAUTION = 1.0
-ODDS_OF_MOVING = 0.2
-CONCENTRATION = 1.0
-SMOOTH = 0.0
+# The constants were chosen with `python -m benchmarks.rebalancing --tuning`.
+ODDS_OF_TILT = 0.05
+ODDS_OF_LEAP = 0.00001
+NEIGHBOURHOOD = 0.7
+"""Over how many decades a tilt is alike."""
+ERROR_OF_P = 0.0025
+"""How far the mean of `p` may be from the reference's with nothing changed."""
 FLOOR = 0.05
-"""No class falls below this fraction of its starting share."""
+"""No class falls below this fraction of the share that it started or was trained with."""
 
 
 class Estimator:
-    """Shapes: k classes of all attributes side by side; h hypotheses of which ones moved."""
-
     def __init__(self, model: Model, start: Sequence[Mix]) -> None:
         self._reference, self._columns = model.reference, Columns(model)
         self._start = np.concatenate(start)
         self._trained = np.concatenate([attribute.prior for attribute in model.attributes])
+        self._floor = FLOOR * np.minimum(self._start, self._trained)
         self._owner = np.repeat(np.arange(len(start)), [len(mix) for mix in start])
+        self._reference_variance = 1 / self._reference.writers[0] + (
+            (ERROR_OF_P * self._reference.whiten) ** 2
+        ).sum(axis=0)
 
-        spread = np.zeros((len(self._start), len(self._start)))
-        for classes in self._columns.classes:
-            spread[classes, classes] = _spread(self._trained[classes])
-        # None moved, one did, or all did.
-        moved = np.unique(
-            np.vstack([[0] * len(start), np.eye(len(start)), [1] * len(start)]), axis=0
-        )
-        self._spreads = spread * moved[:, None, self._owner]
-        self._log_odds = moved.sum(axis=1) * np.log(ODDS_OF_MOVING)
+        tilt, leap = np.zeros((2, len(self._start), len(self._start)))
+        for attribute, own in zip(model.attributes, self._columns.classes, strict=True):
+            between = (self._start[own] + self._trained[own]) / 2
+            tilt[own, own] = _tilt(between, ordered=attribute.decades is not None)
+            leap[own, own] = _leap(len(between))
+        # Nothing moved; or one attribute did, or all did, in either way.
+        movers = np.unique(np.vstack([np.eye(len(start)), np.ones(len(start))]), axis=0)
+        mask, count = movers[:, None, self._owner], movers.sum(axis=1)
+        self._spreads = np.concatenate([[0 * tilt], tilt * mask, leap * mask])
+        self._log_odds = np.hstack([0, count * log(ODDS_OF_TILT), count * log(ODDS_OF_LEAP)])
 
     def estimate(self, window: Window, drift: Drift) -> list[Floats]:
+        """The mix of each attribute."""
         totals = window.blocks.sum(axis=0)
         precision, pull = self._from_scores(window.frequencies, totals, drift)
         label_precision, label_pull = self._from_labels(totals)
         move = self._posterior_mean(precision + np.diag(label_precision), pull + label_pull)
-        shares = np.maximum(self._start + move, FLOOR * self._start)
-        return [shares[classes] / shares[classes].sum() for classes in self._columns.classes]
+        shares = np.maximum(self._start + move, self._floor)
+        return [shares[own] / shares[own].sum() for own in self._columns.classes]
 
     def _from_scores(
         self, frequencies: Floats, totals: Floats, drift: Drift
     ) -> tuple[Floats, Floats]:
         """The (k, k) precision and (k,) gradient of the log-likelihood, at the starting mix."""
         response = self._reference.response
-        size = drift.size + CAUTION * drift.error(0)
-        variance = (
-            SPREAD_UNIT / totals[self._columns.weight]
-            + 1 / self._reference.writers[0]
-            + BIAS_ALWAYS
-            + size * (BIAS_PER_DRIFT + size * BIAS_PER_SQUARED_DRIFT)
-        )
+        chance = SPREAD_UNIT / totals[self._columns.weight]
+        variance = chance + _wording_variance(drift) + self._reference_variance
         surprise = frequencies @ self._reference.whiten - response @ (self._start - self._trained)
-        return response.T @ response / variance, surprise @ response / variance
+        return response.T / variance @ response, surprise / variance @ response
 
     def _from_labels(self, totals: Floats) -> tuple[Floats, Floats]:
         """The same for declared labels, whose precision is diagonal."""
         counts = totals[self._columns.declared][self._owner]
         seen = self._trained + totals[self._columns.labels] / (SHARE_UNIT * np.maximum(counts, 1))
         # Variance taken halfway to what was seen, or one label of a rare class would be a shock.
-        precision = counts / ((seen.clip(min=0) + self._start) / 2)
+        precision = counts / ((np.maximum(seen, 0) + self._start) / 2)
         return precision, precision * (seen - self._start)
 
     def _posterior_mean(self, precision: Floats, pull: Floats) -> Floats:
-        """(k,) The move from the starting mix, averaged over the hypotheses."""
+        """(k,) The move from the starting mix.
+
+        Under a hypothesis, the move is its (k, k) spread times a standard normal vector.
+        """
         transposed = self._spreads.swapaxes(1, 2)
         curvature = np.eye(len(pull)) + transposed @ precision @ self._spreads
         slope = transposed @ pull[:, None]
@@ -93,13 +97,26 @@ class Estimator:
         return move
 
 
-def _spread(trained: Floats) -> Floats:
-    """A square root of the covariance of a flat Dirichlet, leaning to the training mix."""
-    mean = (trained + 1 / len(trained)) / 2
-    root = np.diag(np.sqrt(mean)) - np.outer(mean, np.sqrt(mean))
-    if SMOOTH and len(mean) > 2:
-        i = np.arange(len(mean))
-        S = np.exp(-(((i[:, None] - i) / SMOOTH) ** 2) / 2)
-        root = root @ (S / np.sqrt((S**2).sum(1, keepdims=True)))
-    spread: Floats = root / np.sqrt(1 + CONCENTRATION * len(mean))
+def _wording_variance(drift: Drift) -> float:
+    """What wording adds to the variance of a mean score, where one text's variance is 1.
+
+    An empirical curve. It is steep at first, for a season's change in wording; flatter where the
+    subject differs; and overwhelming for another kind of text.
+    """
+    certain = max(drift.size - 1.5 * drift.error(0), 0)
+    return 0.14 * sqrt(certain) + 25 * certain**2
+
+
+def _tilt(mix: Floats, ordered: bool) -> Floats:
+    """The usual move: classes grow or shrink in proportion to their size, and neighbours alike."""
+    gaps = np.subtract.outer(np.arange(len(mix)), np.arange(len(mix)))
+    alike = np.exp(-((gaps / NEIGHBOURHOOD) ** 2) / 2) if ordered else np.eye(len(mix))
+    alike /= np.linalg.norm(alike, axis=1, keepdims=True)
+    scale = np.linalg.norm(mix) * sqrt(1 + len(mix) / 10)
+    spread: Floats = (np.diag(mix) - np.outer(mix, mix)) @ alike / scale
     return spread
+
+
+def _leap(classes: int) -> Floats:
+    """Any move at all, such as a rare class becoming the largest."""
+    return (np.eye(classes) - 1 / classes) / sqrt(classes + 1)

@@ -5,12 +5,11 @@ save with every transaction.
 """
 
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 
 import numpy as np
 
 from kakite.arrays import Ints
-from kakite.model.model import Model, Scores
+from kakite.model.model import Model, Scores, columns_for
 
 BLOCK = 100
 """Records in a block."""
@@ -26,10 +25,10 @@ class Columns:
 
     def __init__(self, model: Model) -> None:
         sizes = [len(attribute.classes) for attribute in model.attributes]
-        self.classes = _side_by_side(sizes)
+        self.classes = columns_for(sizes)
         """Each attribute's part of `scores` and of `labels`."""
         widths = [sum(sizes), sum(sizes), len(sizes), model.reference.axes.shape[1]]
-        self.scores, self.labels, self.declared, self.wording = _side_by_side(widths)
+        self.scores, self.labels, self.declared, self.wording = columns_for(widths)
         self.scatter, self.weight = sum(widths), sum(widths) + 1
         self.width = sum(widths) + 2
 
@@ -71,7 +70,3 @@ def gather(model: Model, scores: Scores, declared: Ints | None = None) -> Eviden
     keys = scores.fingerprint.astype(np.uint32).astype(object)
     keys[scores.features.indptr[1:] == scores.features.indptr[:-1]] = None
     return Evidence(keys.tolist(), np.rint(tallies).astype(np.int16))
-
-
-def _side_by_side(widths: list[int]) -> list[slice]:
-    return [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]

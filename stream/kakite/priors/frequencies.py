@@ -22,8 +22,8 @@ else:
     PageHinkley = _module.PageHinkley
 
 # In standard deviations of a block's signal.
-TOLERANCE = 0.75
-ALARM = 3.5
+TOLERANCE = 1.0
+ALARM = 4.0
 
 
 class ClassFrequencies:

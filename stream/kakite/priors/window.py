@@ -7,7 +7,7 @@ from kakite.model.model import Model
 from kakite.priors.evidence import BLOCK, SHARE_UNIT, SPREAD_UNIT, Columns
 from kakite.priors.frequencies import ClassFrequencies
 
-LONGEST = 20
+LONGEST = 30
 """Blocks kept when nothing changes."""
 
 
