@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from kakite.model.degrees import DegreeFilter, degrees
 
 
-@settings(max_examples=30, derandomize=True, deadline=None)
+@settings(max_examples=30)
 @given(
     arrays(np.int8, (4, 6), elements=st.integers(0, 3)),
     arrays(np.float64, (6, 2), elements=st.floats(-2, 2)),

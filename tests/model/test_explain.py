@@ -25,7 +25,9 @@ def shipped():
 
 def model_of(families, vocabulary, weights):
     featurizer = Featurizer(Recipe(families), vocabulary, np.ones(len(vocabulary), np.float32))
-    return replace(shipped(), featurizer=featurizer, weights=weights.astype(np.float32))
+    old = shipped()
+    reference = replace(old.reference, common=old.reference.common[:0], axes=old.reference.axes[:0])
+    return replace(old, featurizer=featurizer, weights=weights, reference=reference)
 
 
 def assert_adds_up(model, text):
@@ -44,15 +46,17 @@ def assert_adds_up(model, text):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_evidence_of_every_kind_of_term_adds_up_to_the_score(kind):
-    families = (Family(kind, 1, 3),)
+    # A text with grammar alone, and no known spelling, is not scored.
+    families = tuple(Family(each, 1, 3) for each in dict.fromkeys([kind, "pronoun"]))
     vocabulary = learn_vocabulary(families, [TEXT], np.zeros(1, dtype=int), 1)
     weights = np.random.default_rng(0).normal(size=(len(vocabulary), shipped().weights.shape[1]))
     model = model_of(families, vocabulary, weights / 10)
+    assert vocabulary.terms[kind]
     assert explain(model, TEXT).accounts[0].evidence.any()
     assert_adds_up(model, TEXT)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from([*TEXT.split("。"), *"あ私ﾃﾞÐ😀 \n\0。", "<br>", "ー" * 600])))
 def test_the_words_are_the_whole_text_and_their_evidence_the_whole_score(pieces):
     assert_adds_up(shipped(), "".join(pieces))

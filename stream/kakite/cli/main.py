@@ -10,7 +10,7 @@ import click
 
 from kakite.errors import KakiteError
 
-COMMANDS = ("run", "enrich", "shares", "dashboard")
+COMMANDS = ("run", "enrich", "shares", "dashboard", "train", "evaluate", "adapt", "words")
 
 
 class _Commands(click.Group):

@@ -1,7 +1,7 @@
 """Why a text scored as it did, word by word."""
 
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -50,7 +50,7 @@ def explain(model: Model, text: str) -> Explanation:
     layout = _Layout(batch)
     linear = _shares(model.featurizer, scores.features, batch, layout) @ model.weights
     accounts = []
-    for attribute, own, p in zip(model.attributes, columns_of(model), scores.p, strict=True):
+    for attribute, own, p in zip(model.attributes, model.columns, scores.p, strict=True):
         two_classes = len(attribute.classes) == 2
         accounts.append(
             Account(
@@ -62,12 +62,6 @@ def explain(model: Model, text: str) -> Explanation:
             )
         )
     return Explanation(Status(scores.status[0]), layout.words, tuple(accounts))
-
-
-def columns_of(model: Model) -> list[slice]:
-    """Each attribute's columns of the model's weights."""
-    sizes = (len(attribute.classes) for attribute in model.attributes)
-    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
 def evidence(attribute: Attribute, linear: Floats, length: int) -> Floats:

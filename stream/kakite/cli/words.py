@@ -1,0 +1,85 @@
+"""`kakite words`."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+import orjson
+from pydantic import Field
+
+from kakite.cli.command import command
+from kakite.errors import KakiteError
+from kakite.pipeline.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from kakite.model.explain import Account, Explanation
+    from kakite.training.lexicon import Lexicon
+
+FORMAT_VERSION = 1
+
+Table = list[list[str]]
+
+
+class WordsSettings(ModelSettings):
+    text: str | None = Field(None, description="Explain this one text, word by word.")
+    top: int = Field(15, ge=1, description="How many words to list for each class.")
+    output_format: Literal["table", "json"] = Field("table", description="How to print.")
+
+
+@command(WordsSettings)
+def words(settings: WordsSettings) -> None:
+    """List the words that mark each class, or the evidence in one text."""
+    from kakite.columns import align
+    from kakite.model.bundle import load
+    from kakite.model.explain import explain
+    from kakite.training.lexicon import marking_words
+
+    model = load(settings.model)
+    report: dict[str, Any] = {"format_version": FORMAT_VERSION, "model": model.id}
+    if settings.text is None:
+        report["attributes"] = lexicon = marking_words(model, settings.top)
+        tables = _lexicon_tables(lexicon)
+    else:
+        explanation = explain(model, settings.text)
+        if explanation.status:
+            raise KakiteError(f"--text has nothing to explain: {explanation.status.name.lower()}")
+        report["words"] = explanation.words
+        report["attributes"] = {each.name: _by_class(each) for each in explanation.accounts}
+        tables = [_evidence_table(explanation)]
+    if settings.output_format == "json":
+        click.echo(orjson.dumps(report))
+    else:
+        aligned = ("\n".join(align(rows, range(1, len(rows[0])))) for rows in tables)
+        click.echo("\n\n".join(aligned).encode())
+
+
+def _lexicon_tables(lexicon: "Lexicon") -> list[Table]:
+    tables = []
+    for attribute, classes in lexicon.items():
+        cells = [
+            [f"{word} {weight:.2f}" for word, weight in own.items()] for own in classes.values()
+        ]
+        ranks = enumerate(zip_longest(*cells, fillvalue=""), 1)
+        tables.append([[attribute, *classes], *([str(rank), *row] for rank, row in ranks)])
+    return tables
+
+
+def _by_class(account: "Account") -> dict[str, dict[str, Any]]:
+    return {
+        name: {
+            "evidence": account.evidence[:, at].round(4).tolist(),
+            "p": round(float(account.p[at]), 4),
+            "degree": None if account.degrees is None else round(float(account.degrees[at]), 4),
+        }
+        for at, name in enumerate(account.classes)
+    }
+
+
+def _evidence_table(explanation: "Explanation") -> Table:
+    columns = [["word", *map(str.strip, explanation.words), "", "sum", "p", "degree"]]
+    for account in explanation.accounts:
+        for name, own in _by_class(account).items():
+            evidence = [f"{part:+.2f}" for part in (*own["evidence"], sum(own["evidence"]))]
+            degree = "" if own["degree"] is None else f"{own['degree']:.2f}"
+            columns.append([name, *evidence[:-1], "", evidence[-1], f"{own['p']:.2f}", degree])
+    return [list(row) for row in zip(*columns, strict=True)]
