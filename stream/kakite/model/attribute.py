@@ -82,13 +82,13 @@ class Attribute:
         require(self.name not in RESERVED_NAMES, "an attribute has a reserved name")
         require(len(set(self.classes)) == k >= 2, "an attribute needs two distinct classes")
         require(len(self.prior) == k and abs(sum(self.prior) - 1) < 1e-3, "a prior is not a mix")
-        require(min(self.prior) >= 0 and 0 < self.target < 1, "a share is out of range")
+        require(min(self.prior) > 0 and 0 < self.target < 1, "a share is out of range")
         require(len(self.decades or self.classes) == k, "decades do not match classes")
         require(self.calibration.fits(k), "a calibration does not match its classes")
         require(
             labels.dtype.kind == "i"
             and is_finite(self.held_out_p, (labels.size, k))
-            and labels.min() >= 0
+            and labels.min(initial=0) >= 0
             and len(np.bincount(labels, minlength=k)) == len(self.held_out_worth) == k,
             "a held-out sample does not match its classes",
         )

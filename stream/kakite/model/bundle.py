@@ -4,7 +4,7 @@ import hashlib
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 import orjson
 
 from kakite.errors import KakiteError
-from kakite.model.attribute import Attribute, Calibration
+from kakite.model.attribute import Attribute, Calibration, require
 from kakite.model.degrees import DegreeFilter
 from kakite.model.model import Model
 from kakite.model.reference import Reference
@@ -23,6 +23,15 @@ from kakite.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 SUFFIX = ".kakite"
+MAX_BYTES = 2**29
+
+_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# What the zip, JSON and array readers and the model's own checks raise. An array that claims an
+# absurd shape is a MemoryError.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
+    *(LookupError, ValueError, TypeError, AttributeError),
+)
 
 # In a checkout this is a link to models/bundles, which the build follows.
 _SHIPPED = Path(__file__).parent.parent / "bundles"
@@ -35,12 +44,20 @@ def load(name_or_path: str | Path) -> Model:
     if not path.is_file():
         names = ", ".join(sorted(shipped))
         raise KakiteError(f"the model {name_or_path} is neither a file nor one of: {names}")
+    _refuse_oversize(path.stat().st_size, str(path))
+    return parse(path.read_bytes(), str(path))
+
+
+def parse(content: bytes, name: str = "the bundle") -> Model:
+    """The model in a bundle's bytes, with every part checked against the others."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            members = {name: archive.read(name) for name in archive.namelist()}
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            _refuse_oversize(sum(entry.file_size for entry in archive.infolist()), name)
+            members = {entry.filename: _unpack(archive, entry) for entry in archive.infolist()}
         return _build(members)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError) as error:
-        raise KakiteError(f"{path} is not a model bundle, or is damaged: {error}") from error
+    except _DAMAGE as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise KakiteError(f"{name} is not a model bundle, or is damaged: {cause}") from error
 
 
 def dump(model: Model) -> bytes:
@@ -52,6 +69,18 @@ def dump(model: Model) -> bytes:
         for name, content in {"bundle.json": orjson.dumps(header), **members}.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _refuse_oversize(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise KakiteError(f"{name} is over the limit of {MAX_BYTES:,} bytes for a bundle, unpacked")
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """Never more than the size that the entry declares."""
+    require(entry.compress_type in _COMPRESSIONS, "it is compressed in an unknown way")
+    with archive.open(entry) as member:
+        return member.read(entry.file_size)
 
 
 def _checksum(members: Mapping[str, bytes]) -> str:
@@ -89,8 +118,7 @@ def _build(members: dict[str, bytes]) -> Model:
             f"the bundle has format version {header['format_version']}, "
             f"and this kakite reads version {FORMAT_VERSION}: upgrade kakite"
         )
-    if header["sha256"] != _checksum(members):
-        raise ValueError("its checksum does not match")
+    require(header["sha256"] == _checksum(members), "its checksum does not match")
 
     def array(name: str) -> Any:
         return np.load(io.BytesIO(members[f"{name}.npy"]), allow_pickle=False)
@@ -99,22 +127,24 @@ def _build(members: dict[str, bytes]) -> Model:
     families = tuple(Family(**family) for family in manifest["recipe"].pop("families"))
     vocabulary = Vocabulary(orjson.loads(members["terms.json"]))
     featurizer = Featurizer(Recipe(families, **manifest["recipe"]), vocabulary, array("scale"))
-    attributes = tuple(
-        Attribute(
-            fields["name"],
-            tuple(fields["classes"]),
-            tuple(fields["prior"]),
-            fields["target"],
-            tuple(fields["decades"]) if fields["decades"] else None,
-            Calibration(**{key: np.array(value) for key, value in fields["calibration"].items()}),
-            array(f"{fields['name']}/held_out_p"),
-            array(f"{fields['name']}/held_out_labels"),
-            tuple(fields["held_out_worth"]),
-            DegreeFilter(**fields["degree_filter"]) if fields["degree_filter"] else None,
-        )
-        for fields in manifest["attributes"]
-    )
+    attributes = tuple(_attribute(fields, array) for fields in manifest["attributes"])
     reference = Reference(*(array(f"reference/{name}") for name in Reference.__match_args__))
     return Model(
         manifest["name"], featurizer, array("weights"), attributes, reference, header["sha256"]
+    )
+
+
+def _attribute(fields: dict[str, Any], array: Callable[[str], Any]) -> Attribute:
+    tables, limits = fields["calibration"].items(), fields["degree_filter"]
+    return Attribute(
+        name=fields["name"],
+        classes=tuple(fields["classes"]),
+        prior=tuple(map(float, fields["prior"])),
+        target=float(fields["target"]),
+        decades=tuple(map(int, fields["decades"])) if fields["decades"] else None,
+        calibration=Calibration(**{key: np.array(table, float) for key, table in tables}),
+        held_out_p=array(f"{fields['name']}/held_out_p"),
+        held_out_labels=array(f"{fields['name']}/held_out_labels"),
+        held_out_worth=tuple(map(int, fields["held_out_worth"])),
+        degree_filter=DegreeFilter(**{x: float(limits[x]) for x in limits}) if limits else None,
     )

@@ -21,6 +21,7 @@ RANGE_COVERAGE = 0.8
 # Held-out writers must beat a promise by this many standard errors.
 _LABEL_MARGIN = 1.0
 _RANGE_MARGIN = 2.0
+_FEWEST_TEXTS = 20
 # No stream is quite the training data, and a point of coverage costs under a tenth of a decade.
 _RANGE_AIM = RANGE_COVERAGE + 0.01
 
@@ -78,7 +79,7 @@ def rule_for(attribute: Attribute, prior: tuple[float, ...], targets: tuple[floa
         thresholds.append(_threshold(confidence[rows], right, weight[rows], variance[rows], target))
 
     price = 0.0
-    if attribute.decades:
+    if attribute.decades and len(labels):
         error = math.sqrt(RANGE_COVERAGE * (1 - RANGE_COVERAGE) * variance.sum())
         price = highest_price(p, labels, weight, _RANGE_AIM + _RANGE_MARGIN * error)
     return Rule(prior, tuple(thresholds), price)
@@ -89,13 +90,14 @@ def _threshold(
 ) -> float:
     """The lowest of the falling `confidence` above which labels are right often enough.
 
-    They must also be that confident on average, or a lucky run would pass for precision.
+    They must also be many, and that confident on average, or a lucky run would pass for precision.
     """
     margin = _LABEL_MARGIN * np.sqrt(target * (1 - target) * variance.cumsum())
     precise = np.cumsum(weight * (right - target)) >= margin
     confident = np.cumsum(weight * (confidence - target)) >= 0
+    many = weight.cumsum() ** 2 >= _FEWEST_TEXTS * variance.cumsum()
     # A threshold cannot part equal texts.
-    met = np.flatnonzero(precise & confident & (np.diff(confidence, append=0) < 0))
+    met = np.flatnonzero(precise & confident & many & (np.diff(confidence, append=0) < 0))
     if not len(met):
         return math.inf
     lowest = float(confidence[met[-1]])

@@ -13,11 +13,13 @@ from kakite.arrays import Floats, Ints, Keys, Mask
 from kakite.model.attribute import Attribute, is_finite, require
 from kakite.model.degrees import degrees
 from kakite.model.reference import Reference
-from kakite.text.families import SHAPES
+from kakite.text.families import KINDS, SHAPES
 from kakite.text.features import Featurizer
 from kakite.text.language import is_japanese
 from kakite.text.normalise import normalise
 from kakite.text.tape import keys_of
+
+LONGEST_NGRAM = 20
 
 
 class Status(IntEnum):
@@ -58,11 +60,14 @@ class Model:
     checksum: str = ""
 
     def __post_init__(self) -> None:
+        require(_is_sound(self.featurizer), "the recipe is unknown, or does not match the terms")
         names, terms = {each.name for each in self.attributes}, len(self.featurizer.vocabulary)
         require(len(names) == len(self.attributes) > 0, "attributes need distinct names")
         classes = self.columns[-1].stop
         require(terms and is_finite(self.featurizer.scale, (terms,)), "scales do not match terms")
         require(is_finite(self.weights, (terms, classes)), "weights do not match terms and classes")
+        require(self.reference.mix.shape[1] == classes, "the reference does not match the classes")
+        require(self.reference.common.max(initial=0) < terms, "the reference names unknown terms")
 
     @cached_property
     def columns(self) -> list[slice]:
@@ -112,6 +117,19 @@ class Model:
             else known
             for attribute, own in zip(self.attributes, self.columns, strict=True)
         ]
+
+
+def _is_sound(featurizer: Featurizer) -> bool:
+    recipe, terms = featurizer.recipe, featurizer.vocabulary.terms
+    return (
+        recipe.tf in ("binary", "raw", "log")
+        and sorted(family.kind for family in recipe.families) == sorted(terms.keys() & KINDS.keys())
+        and all(
+            each.longest in range(each.shortest, LONGEST_NGRAM + 1) and each.shortest >= 1
+            for each in recipe.families
+        )
+        and all(isinstance(term, str) for own in terms.values() for term in own)
+    )
 
 
 def _only_rows_with(features: csr_array, terms: Mask) -> csr_array:

@@ -65,8 +65,13 @@ def fit_calibration(scores: Floats, lengths: Ints, labels: Labels) -> Calibratio
     return Calibration(knots, slopes, table[:, 1:].copy())
 
 
-def make_attribute(labels: Labels, writers: Ints, calibration: Calibration, p: Floats) -> Attribute:
-    """`p`, shape (texts, classes), comes from models that did not see each text's writer."""
+def make_attribute(
+    labels: Labels, writers: Ints, calibration: Calibration, p: Floats, prior: Floats | None = None
+) -> Attribute:
+    """`p`, shape (texts, classes), comes from models that did not see each text's writer.
+
+    It is calibrated under `prior`, which is by default the mix of `labels`.
+    """
     decades = decades_of(labels.classes)
     each = _HELD_OUT_TEXTS // len(labels.classes)
     rows = np.concatenate([_spread_out(np.flatnonzero(own), p, each) for own in labels.one_hot.T])
@@ -77,7 +82,7 @@ def make_attribute(labels: Labels, writers: Ints, calibration: Calibration, p: F
     return Attribute(
         name=labels.name,
         classes=labels.classes,
-        prior=tuple(labels.mix.tolist()),
+        prior=tuple((labels.mix if prior is None else prior).tolist()),
         target=AGE_TARGET if decades else TARGET,
         decades=decades,
         calibration=calibration,

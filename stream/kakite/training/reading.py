@@ -105,7 +105,10 @@ def _read(settings: CorpusSettings, label_paths: list[str], required: bool) -> _
     needed = [*settings.text_field, *writer, *(label_paths if required else ())]
     rows, paths = _Rows(), {*writer, *label_paths}
     unseen = {*needed, *paths}
-    source = read_objects(settings, needed, () if required else label_paths)
+    # Surveys gain questions over time, so only the first text must be in every table.
+    later = settings.text_field[1:]
+    columns = [path for path in needed if path not in later]
+    source = read_objects(settings, columns, [path for path in unseen if path not in columns])
     for row in tqdm(source, desc="reading", unit=" rows", leave=False, disable=None):
         text = (
             row.value

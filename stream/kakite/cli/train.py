@@ -1,0 +1,53 @@
+"""`kakite train`."""
+
+from pathlib import Path
+from typing import Literal
+
+import click
+from pydantic import Field
+
+from kakite.cli.command import command
+from kakite.files.write import whole_file
+from kakite.training.settings import CorpusSettings
+
+
+class TrainSettings(CorpusSettings):
+    output: Path = Field(description="The bundle to write. Its file name names the model.")
+    recipe: Literal["reviews", "reviews-fast", "kamata", "kobayashi"] = Field(
+        "reviews", description="The features and the solver: a shipped model's, or a paper's."
+    )
+    filter_f: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="Add Kobayashi's filter to each attribute of two classes, at the thresholds "
+        "that keep most texts at this F.",
+    )
+
+
+@command(TrainSettings)
+def train(settings: TrainSettings) -> None:
+    """Make a model from labelled texts, and show how it does on writers it has not seen."""
+    from kakite.model import bundle
+    from kakite.pipeline.options import precision_targets
+    from kakite.training.evaluation import evaluate
+    from kakite.training.filtering import add_filters
+    from kakite.training.fit import FOLDS, fit
+    from kakite.training.methods import METHODS
+    from kakite.training.outcomes import held_out_predictions
+    from kakite.training.reading import read_corpus
+    from kakite.training.tables import terminal_lines
+
+    with whole_file(settings.output) as file:
+        corpus, notes = read_corpus(settings)
+        click.echo("\n".join(notes), err=True)
+        fitted = fit(corpus, METHODS[settings.recipe], settings.output.stem)
+        if settings.filter_f:
+            fitted = add_filters(fitted, corpus, settings.filter_f)
+        file.write(content := bundle.dump(fitted.model))
+    model = bundle.parse(content)
+    split = "writer" if settings.writer_field else "text (--writer-field would split by writer)"
+    click.echo(f"wrote {settings.output}; figures are from {FOLDS} folds by {split}", err=True)
+    predictions = held_out_predictions(fitted, corpus)
+    evaluation = evaluate(model, corpus, predictions, precision_targets(model, ()))
+    click.echo("\n".join(terminal_lines(evaluation)))

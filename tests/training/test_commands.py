@@ -1,0 +1,108 @@
+"""`train` and `evaluate`, as a user runs them."""
+
+import csv
+import json
+import re
+from collections import Counter
+from typing import get_args
+
+import pytest
+from click.testing import CliRunner
+
+from kakite import Enricher
+from kakite.cli.main import main
+from kakite.cli.train import TrainSettings
+from kakite.training.methods import METHODS
+from tests.training.planted import planted
+
+FIELDS = (
+    *("--text-field", "感想", "--writer-field", "会員", "--encoding", "cp932"),
+    *("--label-field", "gender=性別", "--label-field", "age=年代"),
+)
+
+
+def kakite(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def save(corpus, path):
+    with path.open("w", encoding="cp932", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["会員", "性別", "年代", "感想"])
+        values = (labels.values for labels in corpus.labels)
+        for writer, gender, age, text in zip(corpus.writers, *values, corpus.texts, strict=True):
+            table.writerow([writer, "女男"[gender], ("20代", "34", "40歳以上")[age], text])
+    return path
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("train")
+    survey = save(planted(800, seed=0, each=2), folder / "survey.csv")
+    result = kakite("train", survey, *FIELDS, "--output", folder / "guests.kakite")
+    assert "read 800 rows, and kept 800" in result.stderr
+    assert "gender: 800 texts by 400 writers" in result.stdout
+    return folder / "guests.kakite"
+
+
+def figures(model, path, *more):
+    result = kakite("evaluate", path, *FIELDS, "--model", model, "--output-format", "json", *more)
+    return json.loads(result.stdout)["attributes"]
+
+
+def test_evaluate_counts_what_the_service_would_publish(model, tmp_path):
+    new = planted(500, seed=1)
+    gender, age = figures(model, save(new, tmp_path / "new.csv")).values()
+    published = [x["kakite"] for x in Enricher(str(model), prior="fixed").enrich_many(new.texts)]
+    assert published[0]["model"].startswith("guests-")
+
+    truth = [new.labels[0].classes[value] for value in new.labels[0].values]
+    pairs = Counter(zip(truth, (each["gender"]["label"] for each in published), strict=True))
+    right, wrong = pairs["male", "male"], pairs["female", "male"]
+    male = gender["by_class"]["male"]
+    assert male["given"] == (right + wrong) / 500
+    assert male["precision"]["value"] == right / (right + wrong)
+    assert male["recall"]["value"] == right / truth.count("male")
+    assert [sum(row) for row in gender["confusion"]] == [truth.count(x) for x in ("female", "male")]
+
+    years = [(25, 34, 70)[value] for value in new.labels[1].values]
+    ranges = [each["age"]["range"] for each in published]
+    held = sum(x["min"] <= year <= (x["max"] or 200) for x, year in zip(ranges, years, strict=True))
+    assert age["overall"]["range_holds"]["value"] == held / 500
+
+
+def test_another_mix_is_pointed_out_and_can_be_matched(model, tmp_path):
+    men = save(planted(1000, seed=2, women=0.15), tmp_path / "men.csv")
+    shown = kakite("evaluate", men, *FIELDS, "--model", model).stdout
+    assert "--match-prior" in shown
+    assert "Below the precision target: female" in shown
+    own, matched = (figures(model, men, *flag)["gender"] for flag in ((), ("--match-prior",)))
+    assert matched["overall"]["accuracy"]["value"] > own["overall"]["accuracy"]["value"] + 0.03
+
+
+def test_a_single_text_can_be_evaluated(model, tmp_path):
+    one = save(planted(1, seed=0), tmp_path / "one.csv")
+    assert figures(model, one, "--report", tmp_path / "r.html")["gender"]["overall"]["auc"] is None
+
+
+def test_the_report_is_one_page_that_loads_nothing_and_escapes_names(model, tmp_path):
+    survey = save(planted(300, seed=1), tmp_path / "new.csv")
+    survey.write_bytes(survey.read_bytes() + "1,<script>,20代,海\r\n".encode("cp932"))
+    figures(model, survey, "--report", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert (page.count("<svg"), page.count('class="confusion"')) == (4, 2)
+    assert "&lt;script&gt;" in page
+    assert not re.search(r"<script|src=|href=|url\(", page)
+
+
+def test_a_failed_training_keeps_the_old_bundle(tmp_path):
+    (old := tmp_path / "old.kakite").write_text("old")
+    result = kakite(
+        "train", save(planted(20, seed=0), tmp_path / "few.csv"), *FIELDS, "--output", old
+    )
+    assert (result.exit_code, old.read_text()) == (1, "old")
+    assert "too few rows: 20" in result.stderr
+
+
+def test_train_offers_every_method():
+    assert set(get_args(TrainSettings.model_fields["recipe"].annotation)) == set(METHODS)

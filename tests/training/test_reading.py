@@ -1,0 +1,124 @@
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from kakite.errors import KakiteError
+from kakite.model.bundle import load
+from kakite.training.reading import read_corpus
+from kakite.training.settings import CorpusSettings
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(records, attributes=None, **settings):
+        path = tmp_path / "corpus.jsonl"
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return read_corpus(CorpusSettings(files=(str(path),), **settings), attributes)
+
+    return read
+
+
+def rows(field, *labels, each=5):
+    """So many different texts with each label."""
+    given = [label for label in labels for _ in range(each)]
+    return [{"text": f"よかった{number}", field: label} for number, label in enumerate(given)]
+
+
+def named(corpus, attribute=0):
+    labels = corpus.labels[attribute]
+    return [labels.classes[value] if value >= 0 else None for value in labels.values]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "classes"),
+    [
+        ("gender", ["女", "F", "男性", "無回答"], ("female", "male")),
+        ("sex", ["女性", "男性"], ("female", "male")),
+        ("size", ["S", "M", "L"], ("L", "M", "S")),
+        ("age", ["40代", 55, "70歳以上"], ("age_40s", "age_50s", "age_60_plus")),
+        ("age", [25, 34, "40歳以上"], ("age_20s", "age_30s", "age_40_plus")),
+        ("age", ["young", "old"], ("old", "young")),
+        ("stars", [1, 2.0, "2"], ("_1", "_2")),
+        ("visit", ["first time", "first time", "FIRST TIME", "again"], ("again", "first_time")),
+    ],
+)
+def test_classes_follow_from_the_labels(read, name, labels, classes):
+    corpus, _ = read(rows("label", *labels), label_field=(f"{name}=label",))
+    assert corpus.labels[0].classes == classes
+
+
+def test_a_mapping_names_codes_adds_classes_and_drops_labels(read):
+    mapping = ("gender:1=male", "gender:2=女", "age:2=20代", "その他=other", "F=-")
+    corpus, _ = read(rows("gender", 1, 2.0, "その他", "f"), label_map=mapping)
+    assert named(corpus) == ["male"] * 5 + ["female"] * 5 + ["other"] * 5
+
+
+def test_every_row_left_out_is_counted_with_its_reason(read):
+    odd = [{"text": " ", "gender": "F"}, {"text": "Nice hotel", "gender": "F"}, {"text": 5}, [1]]
+    corpus, notes = read(
+        [*rows("gender", "女", "男"), *rows("gender", "無回答", None, each=1), *odd]
+    )
+    assert len(corpus) == 10
+    assert notes[0] == "read 16 rows, and kept 10"
+    assert notes[1].startswith("left out 2 unreadable")
+    assert "corpus.jsonl:15" in notes[1]
+    assert notes[2:5] == [
+        "left out 1 with no text",
+        "left out 1 not in Japanese",
+        "left out 2 with no usable label",
+    ]
+    assert "無回答 (1)" in notes[-1]
+
+
+def test_texts_read_as_labels_by_mistake_are_not_shown(read):
+    secret = "これは誰にも見せたくない長い感想の文章です"
+    _, notes = read(rows("gender", "女", "男", secret))
+    assert secret not in "".join(notes)
+
+
+def test_writers_come_from_their_field_or_else_from_the_text(read):
+    pairs = [(7, "あ"), ("7", "い"), (None, "う"), (None, "う"), (None, "え")]
+    records = [{"id": id, "text": text, "gender": "F"} for id, text in pairs]
+    assert read(records, writer_field="id")[0].writers.tolist() == [0, 0, 1, 1, 2]
+    assert read(records)[0].writers.tolist() == [0, 1, 2, 2, 3]
+
+
+def test_labels_are_read_against_a_models_classes(read):
+    corpus, _ = read(rows("age", 83, each=1), load("reviews-fast").attributes)
+    assert (named(corpus, 0), named(corpus, 1)) == ([None], ["age_60_plus"])
+
+
+@pytest.mark.parametrize(
+    ("records", "settings", "cause"),
+    [
+        ([], {}, "the input is empty"),
+        (rows("sex", "F"), {}, "no field is named gender or age"),
+        (rows("gender", "F"), {"text_field": ("body",)}, "no record has a field named body"),
+        (rows("gender", "F"), {"writer_field": "user"}, "no record has a field named user"),
+        (
+            rows("gender", "F"),
+            {"label_field": ("gender=性別",)},
+            "no record has a field named 性別",
+        ),
+        (rows("x", "a"), {"label_field": ("domain=x",)}, "domain cannot name an attribute"),
+        (rows("x", "関東", "関西"), {"label_field": ("area=x",)}, "--label-map area:関東=NAME"),
+        (rows("x", *range(200, 260)), {"label_field": ("price=x",)}, "60 classes"),
+    ],
+)
+def test_a_mistake_is_named(read, records, settings, cause):
+    with pytest.raises(KakiteError, match=cause):
+        read(records, **settings)
+
+
+def test_the_shipped_recipe_reads_tables_with_more_or_fewer_columns(tmp_path):
+    recipe = tomllib.loads((Path(__file__).parents[2] / "models/reviews.toml").read_text("utf-8"))
+    for name, columns in [("early", recipe["text_field"][::2]), ("late", recipe["text_field"])]:
+        header = ",".join(["会員ID", "都道府県", "性別", "年代", *columns])
+        row = ",".join([name, "福井県", "女", "80歳以上", *["海"] * len(columns)])
+        (tmp_path / f"{name}.csv").write_text(f"{header}\n{row}\n", "utf-8-sig")
+    files = sorted(map(str, tmp_path.iterdir()))
+    corpus, _ = read_corpus(CorpusSettings(**recipe, files=files))
+    assert [text.count("海") for text in corpus.texts] == [4, 7]
+    assert named(corpus, 1) == ["age_60_plus"] * 2
