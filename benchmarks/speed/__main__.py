@@ -8,7 +8,7 @@ from pathlib import Path
 
 import orjson
 
-from benchmarks.speed import offline, peers, service
+from benchmarks.speed import offline, peers, service, wide
 from docker.broker import Cluster
 
 
@@ -46,6 +46,8 @@ def main() -> None:
             "latency": lambda: [service.latency(servers(), values, count) for count in (3, 100)],
             "enrich": lambda: offline.race(path, len(values), peer_model(), rounds),
             "start": lambda: offline.start_up(path, rounds),
+            "library": lambda: wide.library(comments),
+            "commands": lambda: wide.commands(comments, options.corpora, scratch),
         }
         if unknown := set(options.parts) - parts.keys():
             parser.error(f"no part is named {', '.join(unknown)}; there are {', '.join(parts)}")
