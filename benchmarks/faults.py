@@ -39,8 +39,8 @@ INPUT, OUTPUT = "reviews", "enriched"
 DEAD_LETTERS, GROUP = f"{OUTPUT}.kakite-dead-letters", f"kakite.{OUTPUT}"
 KAKITE = str(Path(sys.executable).with_name("kakite"))
 LABEL_FIELD = "gender=gender"
-RECORDS_PER_S = 250
-PATIENCE_S = 240
+RECORDS_PER_S = 150
+PATIENCE_S = 300
 # The same faults with less waiting, for the test suite.
 QUICK_BROKER = {
     "group.min.session.timeout.ms": 1000,
@@ -76,7 +76,7 @@ class Campaign:
         self.session_s = 3 if quick else 10
         self.feeding = True
         self.workers: list[subprocess.Popen[bytes]] = []
-        self._numbers = itertools.count()
+        self._log_of: dict[subprocess.Popen[bytes], Path] = {}
         self._command = [
             *([sys.executable, "-m", "benchmarks.broken_worker"] if broken else [KAKITE]),
             *("run", f"--input-topic={INPUT}", f"--output-topic={OUTPUT}"),
@@ -112,10 +112,14 @@ class Campaign:
         return self.report
 
     def join(self) -> None:
-        with (self.logs / f"worker-{next(self._numbers)}.log").open("wb") as log:
+        path = self.logs / f"worker-{len(self._log_of)}.log"
+        with path.open("wb") as log:
             self.workers.append(subprocess.Popen(self._command, stderr=log))
+        self._log_of[self.workers[-1]] = path
 
     def leave(self) -> None:
+        if len(self.workers) == 1:
+            self.join()
         worker = self.workers.pop(0)
         worker.terminate()
         if worker.wait(PATIENCE_S):
@@ -129,6 +133,7 @@ class Campaign:
 
     def freeze_worker(self) -> None:
         worker = self.chance.choice(self.workers)
+        self._await(lambda: self._has_started(worker))
         worker.send_signal(signal.SIGSTOP)
         time.sleep(self.session_s * self.chance.uniform(1.05, 1.5))
         worker.send_signal(signal.SIGCONT)
@@ -149,6 +154,7 @@ class Campaign:
         self._restart(list(self.cluster.nodes))
 
     def add_partition(self) -> None:
+        self._await_output()
         for topic in (OUTPUT, INPUT):
             self.client.grow(topic, self.partitions + 1)
         self.partitions += 1
@@ -156,8 +162,9 @@ class Campaign:
     def _strike(self, count: int) -> None:
         calm = True
         for fault in itertools.islice(self._faults(), count):
-            if not calm and fault in (self.kill_all_brokers, self.add_partition, self.leave):
-                self._await_output()  # a worker that is still starting would rightly give up
+            if fault not in (self.kill_worker, self.freeze_worker, self.join):
+                # A worker that finds no cluster at its start rightly gives up.
+                self._await(lambda: all(map(self._has_started, self.workers)))
             time.sleep(self.chance.uniform(0, 2))
             began = time.monotonic()
             fault()
@@ -176,9 +183,12 @@ class Campaign:
         brokers = [self.kill_leader, self.kill_group_coordinator, self.kill_transaction_coordinator]
         deck = [*workers, *brokers, self.kill_all_brokers, self.add_partition]
         yield from self.chance.sample(deck, len(deck))
-        deck += [*workers, self.kill_worker, self.kill_worker, self.kill_worker]
+        deck += [*workers, *workers, *[self.kill_worker] * 5]
         while True:
             yield from self.chance.sample(deck, len(deck))
+
+    def _has_started(self, worker: subprocess.Popen[bytes]) -> bool:
+        return b'"message":"started"' in self._log_of[worker].read_bytes()
 
     def _restart(self, nodes: list[int]) -> None:
         self.cluster.kill(*nodes)

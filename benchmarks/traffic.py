@@ -19,9 +19,11 @@ from confluent_kafka import (
     TopicPartition,
 )
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic, OffsetSpec
+from kafka import TopicPartition as Partition
 
 from demo.reviews import stream_of
-from kakite.kafka.clients import open_admin
+from kakite.kafka.claims import fetch_committed
+from kakite.kafka.clients import open_consumer
 from kakite.kafka.settings import ConnectionSettings
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.records import Rejected
@@ -148,9 +150,12 @@ class Client:
         return sorted(received, key=lambda record: record.partition)
 
     def committed(self, group: str, topic: str) -> dict[int, int]:
-        with self._group_admin() as admin:
-            offsets = admin.list_group_offsets(group)[group]
-        return {at.partition: commit.offset for at, commit in offsets.items() if at.topic == topic}
+        # librdkafka's own requests about groups can crash it while a coordinator moves.
+        settings = ConnectionSettings(bootstrap_servers=self.config["bootstrap.servers"])
+        partitions = range(self.topics().get(topic, 0))
+        with open_consumer(settings, group_id=group) as consumer:
+            commits = {n: fetch_committed(consumer, Partition(topic, n)) for n in partitions}
+        return {number: commit.offset for number, commit in commits.items() if commit}
 
     def ends(self, topic: str, committed: bool = True) -> dict[int, int]:
         """Each partition's end, as a read_committed reader sees it or as it is."""
@@ -163,10 +168,6 @@ class Client:
         """The broker that leads a partition, if one does."""
         node = self.admin.list_topics(topic, timeout=5).topics[topic].partitions[partition].leader
         return [node] if node >= 0 else []
-
-    def _group_admin(self) -> Any:
-        """librdkafka's own requests about groups can crash it while a coordinator moves."""
-        return open_admin(ConnectionSettings(bootstrap_servers=self.config["bootstrap.servers"]))
 
     def _await_partitions(self, topic: str, partitions: int) -> None:
         while self.topics().get(topic, 0) < partitions:

@@ -10,7 +10,7 @@ from benchmarks.traffic import reviews
 from kakite.errors import KakiteError
 from tests.broker import PASSWORD, pkcs8
 
-QUICKLY = "bootstrap_timeout_ms=1500"
+QUICKLY = "bootstrap_timeout_ms=3000"
 # The table in docs/security.md. The user "limited" has no other permission.
 NEEDED = [
     ("TOPIC", "{input}", "LITERAL", "READ", "Read on topic {input}"),

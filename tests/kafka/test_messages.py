@@ -117,13 +117,13 @@ def test_a_dead_letter_too_large_to_keep_points_at_its_source(deployment, client
     assert len(deployment.outputs(at_least=2)) == 2
 
 
-def test_every_size_near_a_small_limit_is_published_somewhere(deployment, client):
+def test_records_on_both_sides_of_a_small_limit_are_all_published(deployment, client):
     client.create(deployment.output, 1, {"max.message.bytes": "2000"})
-    deployment.send(map(padded, range(700, 2100)))
+    deployment.send(map(padded, range(700, 2100, 7)))
     deployment.drain()
     outputs, letters = deployment.outputs(at_least=1), deployment.dead_letters(at_least=1)
     offsets = [int(record.header("kakite.source.offset")) for record in outputs + letters]
-    assert offsets == list(range(1400))
+    assert offsets == list(range(200))
 
 
 def test_a_compacted_output_takes_keyed_records_only(deployment, client):

@@ -156,3 +156,21 @@ def test_no_text_reaches_a_log_at_any_level(deployment, caplog):
         library.removeHandler(caplog.handler)
     assert "dead letters" in caplog.messages
     assert not [entry for entry in caplog.records if secret in repr(vars(entry))]
+
+
+def test_an_input_can_be_added_one_worker_at_a_time(deployment, client):
+    other = f"{deployment.name}-other"
+    client.create(other)
+    deployment.send(REVIEWS[:10], partitions=2)
+    with deployment.running(), deployment.running(input_topic=(deployment.input, other)):
+        client.send(other, map(Sent, REVIEWS[:10]))
+        assert len(deployment.outputs(at_least=20)) == 20
+
+
+def test_the_model_can_change_between_restarts(deployment):
+    models = []
+    for model in ("reviews", "reviews-fast"):
+        deployment.send(REVIEWS[:300])
+        models += [deployment.drain(model=model).pipeline.model.id] * 300
+    outputs = deployment.outputs(at_least=600)
+    assert [orjson.loads(record.value)["kakite"]["model"] for record in outputs] == models

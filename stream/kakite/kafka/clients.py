@@ -10,6 +10,7 @@ from kafka.errors import KafkaConnectionError, KafkaTimeoutError
 from kafka.net.compat import KafkaNetClient
 
 from kakite.errors import KakiteError
+from kakite.kafka.markers import tolerate_emptied_markers
 from kakite.kafka.settings import ConnectionSettings
 
 log = logging.getLogger(__name__)
@@ -21,13 +22,14 @@ PRODUCER_RETRY_BACKOFF_MS = 10
 class _LibraryLog(logging.Handler):
     """Takes kafka-python's warnings. Its lower levels print record values and passwords."""
 
-    last_error: KafkaConnectionError | None = None
+    first_error: KafkaConnectionError | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
         log.debug("kafka client", extra={"detail": record.getMessage()})
         for argument in record.args or ():
             if isinstance(argument, KafkaConnectionError):
-                self.last_error = argument
+                # Later attempts are cut short by the deadline, and say less.
+                self.first_error = self.first_error or argument
 
 
 _library_log = _LibraryLog()
@@ -42,6 +44,7 @@ def open_admin(settings: ConnectionSettings) -> KafkaAdminClient:
 
 def open_consumer(settings: ConnectionSettings, **config: object) -> KafkaConsumer:
     """A consumer that sees only committed records, and neither commits nor skips by itself."""
+    tolerate_emptied_markers()
     safe = {"isolation_level": "read_committed", "enable_auto_commit": False}
     return _open(KafkaConsumer, settings, **{"auto_offset_reset": "none", **config, **safe})
 
@@ -67,7 +70,7 @@ def _open(client: Any, settings: ConnectionSettings, **config: object) -> Any:
         **_security(settings),
     }
     known = {name: value for name, value in shared.items() if name in client.DEFAULT_CONFIG}
-    _library_log.last_error = None
+    _library_log.first_error = None
     # A client that fails to connect would leave its thread and sockets behind.
     with ExitStack() as on_failure:
 
@@ -80,7 +83,7 @@ def _open(client: Any, settings: ConnectionSettings, **config: object) -> Any:
             opened = client(**known | config, kafka_client=network)
         except KafkaTimeoutError as timeout:
             # The library reports a refused connection or certificate only in its log.
-            raise _library_log.last_error or timeout from None
+            raise _library_log.first_error or timeout from None
         on_failure.pop_all()
     return opened
 

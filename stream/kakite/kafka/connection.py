@@ -13,6 +13,7 @@ from kakite.kafka.claims import owner
 from kakite.kafka.clients import open_admin, open_consumer, open_producer
 from kakite.kafka.read import Polled
 from kakite.kafka.settings import RunSettings
+from kakite.kafka.topics import readable_partitions
 from kakite.kafka.transactions import Transactions
 
 POLL_MS = 1_000
@@ -44,6 +45,7 @@ class Connection:
 def connect(settings: RunSettings, transactional_id: str) -> Iterator[Connection]:
     with ExitStack() as stack:
         admin = stack.enter_context(open_admin(settings))
+        readable_partitions(admin, settings.input_topic)  # an input may have been deleted
         # Kafka keeps a member out of a group that shares no assignor's name with it.
         assignor = RoundRobinPartitionAssignor()
         assignor.name = owner(settings)

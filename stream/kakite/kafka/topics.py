@@ -23,6 +23,7 @@ STATE_CONFIG = {
     "segment.bytes": str(4 << 20),
     "delete.retention.ms": str(MINUTE_MS),
 }
+LARGE_SEGMENT_BYTES = 128 << 20
 DEAD_LETTER_CONFIG = {
     "cleanup.policy": "delete",
     "retention.ms": str(7 * 24 * HOUR_MS),
@@ -144,6 +145,9 @@ def describe_destinations(admin: KafkaAdminClient, settings: RunSettings) -> Des
             f"state topic {state.name} has cleanup.policy={state.config['cleanup.policy']}, so it "
             "would forget the priors: set cleanup.policy=compact, or name another --state-topic"
         )
+    if int(state.config["segment.bytes"]) > LARGE_SEGMENT_BYTES:
+        advice = f"set segment.bytes={STATE_CONFIG['segment.bytes']}, or hand-overs will be slow"
+        log.warning("state is seldom compacted", extra={"topic": state.name, "advice": advice})
     if dead_letters.compacted:
         raise KakiteError(
             f"dead-letter topic {dead_letters.name} is compacted, so it would refuse or drop "

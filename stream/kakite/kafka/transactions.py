@@ -1,8 +1,8 @@
 """Records and offsets in one transaction, with a deadline.
 
-This is the only module that reaches below kafka-python's public interface. `KafkaProducer.send`
-costs three times as much per record, and refuses null header values and records with neither key
-nor value. Its commit waits for ever, and succeeds even when a send has failed.
+This module reaches below kafka-python's public interface. `KafkaProducer.send` is slow, and
+refuses null header values and records with neither key nor value. Its commit waits for ever, and
+can succeed although a send has failed.
 """
 
 import time
@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from kafka import ConsumerGroupMetadata, KafkaProducer, OffsetAndMetadata, TopicPartition
-from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.errors import IncompatibleBrokerVersion, KafkaError, KafkaTimeoutError
 from kafka.producer.producer_batch import ProducerBatch
 from kafka.record.memory_records import MemoryRecordsBuilder
 
@@ -32,9 +32,17 @@ class Transactions:
 
     def start(self, topics: Iterable[str]) -> None:
         """Settle whatever an earlier producer with this id left open, and fence it."""
+        if self._producer.config["api_version"] < (2, 5):
+            raise IncompatibleBrokerVersion("before Kafka 2.5, a dropped worker can still commit")
         for topic in topics:
             self._sender.add_topic(topic)
-        self._producer.init_transactions()
+        try:
+            self._producer.init_transactions()
+        except KafkaTimeoutError:
+            raise KafkaTimeoutError(
+                "no broker coordinates transactions; too few are up, or the cluster is smaller "
+                "than its transaction.state.log.replication.factor"
+            ) from None
 
     def commit(
         self,

@@ -38,29 +38,46 @@ class Worker:
         self._next_survey = 0.0
 
     def run(self) -> None:
-        """Until stopped or, with `stop_at_end`, done. Only the first contact may fail for good."""
-        settings = self.settings
-        with explained(settings):
-            with open_admin(settings) as admin:
-                bounds = Bounds.resolve(admin, settings)
-                create_missing(admin, settings, bounds.widest_topic)
-            log.info("started", extra={"group": settings.group, "model": self.pipeline.model.id})
+        """Until stopped or, with `stop_at_end`, done. Once started, it outlasts any outage."""
+        with explained(self.settings):
+            bounds = self._prepare()
             while not self.stopping:
                 try:
-                    with connect(settings, self._transactional_id) as connection:
+                    with connect(self.settings, self._transactional_id) as connection:
                         self._work(connection, bounds)
-                except LASTING:
-                    raise
                 except KafkaError as error:
-                    self._let_go()
-                    self.metrics.reconnects.inc()
-                    log.warning("reconnecting", extra={"error": str(error)})
-                    time.sleep(RECONNECT_AFTER_S)
+                    self._recover(error)
         log.info("stopped")
+
+    def _prepare(self) -> Bounds:
+        settings = self.settings
+        deadline = time.monotonic() + settings.tuning.bootstrap_timeout_ms / 1000
+        while True:
+            try:
+                with open_admin(settings) as admin:
+                    bounds = Bounds.resolve(admin, settings)
+                    create_missing(admin, settings, bounds.widest_topic)
+            except KafkaError as error:
+                if time.monotonic() >= deadline:
+                    raise
+                self._recover(error)
+            else:
+                log.info(
+                    "started", extra={"group": settings.group, "model": self.pipeline.model.id}
+                )
+                return bounds
+
+    def _recover(self, error: KafkaError) -> None:
+        if isinstance(error, LASTING):
+            raise error
+        self._let_go()
+        self.metrics.reconnects.inc()
+        log.warning("reconnecting", extra={"error": str(error)})
+        time.sleep(RECONNECT_AFTER_S)
 
     def _work(self, connection: Connection, bounds: Bounds) -> None:
         assignment: Assignment | None = None
-        connected_at = time.monotonic()
+        began = time.monotonic()
         while not self.stopping:
             polled, group = connection.poll()
             if assignment and polled is not None and group == assignment.group:
@@ -69,9 +86,11 @@ class Worker:
                 self._let_go()
                 context = self.settings, self.pipeline, bounds, self.metrics, connection
                 assignment = Assignment(*context, group) if group else None
+                if assignment:
+                    began = time.monotonic()
             if assignment and time.monotonic() >= self._next_survey:
                 self._survey(assignment)
-            stalled = min(self.health.seconds_without_progress, time.monotonic() - connected_at)
+            stalled = min(self.health.seconds_without_progress, time.monotonic() - began)
             if stalled > STALLED_AFTER_S:
                 raise KafkaTimeoutError(f"no progress in {STALLED_AFTER_S} s")
 
