@@ -21,7 +21,10 @@ from tests.waiting import until
 
 ROOT = Path(__file__).parents[2]
 # The image's files, read-only, with its command as process 1 under its own user.
-CONFINE = """mount --bind -o ro "$1" "$1"; root=$1 user=$2 folder=$3; shift 3
+# Docker and Kubernetes give every container a /dev/shm.
+CONFINE = """root=$1 user=$2 folder=$3; shift 3
+mount --bind -o ro "$root" "$root"
+mount -t tmpfs shm "$root/dev/shm"
 exec unshare --pid --kill-child --mount-proc --root="$root" --wd="$folder" \
     --setuid="${user%:*}" --setgid="${user#*:}" /usr/bin/env "$@"
 """

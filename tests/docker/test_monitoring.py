@@ -64,6 +64,7 @@ TROUBLES = [
 class Prometheus:
     def __init__(self, port):
         self.address = f"{HOST}:{port}"
+        self.time = ""  # the present
 
     def get(self, path, **parameters):
         url = f"http://{self.address}/api/v1/{path}?{urllib.parse.urlencode(parameters)}"
@@ -71,7 +72,7 @@ class Prometheus:
             return json.load(answer)["data"]
 
     def query(self, expression):
-        return self.get("query", query=filled(expression))["result"]
+        return self.get("query", query=filled(expression), time=self.time)["result"]
 
     def above(self, expression, floor):
         with suppress(URLError):  # while it starts
@@ -119,8 +120,11 @@ def prometheus(cluster, tmp_path_factory):
         for sent in (1, 2):
             client.send("watched", traffic(1000))
             until(lambda n=sent: server.above("kakite_dead_letters_total", n - 1), *running)
-        until(lambda: server.above("kakite:checked_labels:increase1d", 0), *running)
-        until(lambda: server.above("kakite_prior", 0), *running)
+        recorded = "count(group by (attribute) (kakite:wrong_labels:ratio1d))"
+        until(lambda: server.above(recorded, 1), *running)
+        # On a busy machine a later scrape may time out, and make every series stale.
+        [scraped, *_] = until(lambda: server.above("timestamp(kakite_prior)", 0), *running)
+        server.time = scraped["value"][0]
         yield server
 
 
