@@ -7,14 +7,14 @@ import numpy as np
 from kakite.arrays import Floats, Ints
 from kakite.shares.axes import Axes
 from kakite.shares.layout import Table, flat
-from kakite.shares.shrink import CLASS_NOISE, Contrast, Correction, correct
+from kakite.shares.shrink import CLASS_NOISE, OPEN_WEIGHTS, Contrast, Correction, correct
 from kakite.shares.sums import ALL, TIMES_VALUE, VALUED, Pooled
 
 Z = 1.645  # 90% intervals
 
 # Drift is the variance that wording adds to a mean evidence, as 1/n is what sampling adds.
 USUAL_DRIFT = 0.001  # between groups, as one probe's worth of opinion
-OK_DRIFT = 0.0002  # from the training text, by `domain`
+OK_DRIFT = 0.0003  # from the training text, by `domain`
 SHIFTED_DRIFT = 0.03
 WARY_DRIFT = 0.002
 # Records without their text leave few probes. Each one short of this is taken to have shifted.
@@ -55,8 +55,8 @@ class Estimator:
         )
         nothing = Correction(0 * residue, 0 * residue)
         # The tracker saw the training text and we cannot, so its prior is overruled only by a
-        # plain contradiction. The interval still takes in the bolder reading.
-        bold = correct(contrast, axes.rho, nothing)
+        # plain contradiction. The interval still takes in what an open mind would read.
+        bold = correct(contrast, axes.rho, nothing, OPEN_WEIGHTS)
         wary = correct(replace(contrast, drift=contrast.drift + WARY_DRIFT), axes.rho, nothing)
         return Correction(wary.mean, bold.variance + (bold.mean - wary.mean) ** 2)
 

@@ -21,7 +21,8 @@ from kakite.arrays import Floats, Ints
 # The last kind differs in wording that nothing measured shows, such as a flood of one text.
 SHIFT = np.array([0.02, 0.06, 0.2, 0.5, 1.0, 0.15])[:, None, None] ** 2
 UNSEEN_WORDING = np.array([0, 0, 0, 0, 0, 1.5])[:, None, None] ** 2
-USUAL_WEIGHTS = np.array([0.4, 0.3, 0.22, 0.06, 0.01, 0.01])[:, None, None]
+USUAL_WEIGHTS = np.array([0.5, 0.32, 0.13, 0.03, 0.01, 0.01])[:, None, None]
+OPEN_WEIGHTS = np.array([1e-9, 1e-9, 0.85, 0.13, 0.01, 0.01])[:, None, None]  # x is not near 0
 USUAL_GROUPS = 4  # how many groups' say the usual weights have
 ROUNDS = 10
 
@@ -57,7 +58,9 @@ class Contrast:
     family: Ints  # (groups,) in order; groups of one parent learn from each other
 
 
-def correct(contrast: Contrast, rho: Floats, parent: Correction) -> Correction:
+def correct(
+    contrast: Contrast, rho: Floats, parent: Correction, usual: Floats = USUAL_WEIGHTS
+) -> Correction:
     """Each group's correction. Arrays within are (kinds, groups, axes)."""
     left = 1 - rho**2
     noise, drift, room = (x[:, None] for x in (contrast.noise, contrast.drift, contrast.room))
@@ -78,22 +81,22 @@ def correct(contrast: Contrast, rho: Floats, parent: Correction) -> Correction:
     # The parent has used the group's labels too, so they cannot shrink all of its error again.
     variance = variance / gain + (1 - room) * parent.variance
 
-    kinds = _kinds(surprise, contrast.family)
+    kinds = _kinds(surprise, contrast.family, usual)
     blended = (kinds * mean).sum(axis=0)
     return Correction(
         parent.mean + blended, (kinds * (variance + (mean - blended) ** 2)).sum(axis=0)
     )
 
 
-def _kinds(surprise: Floats, family: Ints) -> Floats:
+def _kinds(surprise: Floats, family: Ints, usual: Floats) -> Floats:
     """Each group's chance of being of each kind, from -2 log likelihoods."""
     likelihood = np.exp((surprise.min(axis=0) - surprise) / 2)
     _, starts, places = np.unique(family, return_index=True, return_inverse=True)
-    weights = USUAL_WEIGHTS
+    weights = usual
     for _ in range(ROUNDS):
         chances = weights * likelihood
         chances /= chances.sum(axis=0)
         # A group's own chances are left out of its weights, or it would convince itself.
         siblings = np.add.reduceat(chances, starts, axis=1)[:, places] - chances
-        weights = np.maximum(siblings, 0) + USUAL_GROUPS * USUAL_WEIGHTS
+        weights = np.maximum(siblings, 0) + USUAL_GROUPS * usual
     return np.asarray(chances)
