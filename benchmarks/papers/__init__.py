@@ -1,0 +1,1 @@
+"""Both papers' experiments, repeated on the public corpora."""
