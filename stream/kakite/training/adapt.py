@@ -25,6 +25,8 @@ MOST_UNLABELLED = 10_000
 # Fewer texts do not pin down its wording.
 FEW_TEXTS = 1000
 KEEP = "keep"
+# The standard errors by which a method must beat the source.
+MARGIN = 0.5
 
 Method = Callable[[Labels], Head]
 Methods = dict[str, Method]
@@ -140,7 +142,6 @@ def _check(corpus: Corpus) -> None:
 
 
 def _methods(corrections: Corrections, origin: tuple[Corpus, Domain] | None, index: int) -> Methods:
-    """Simplest first, which wins a tie."""
     methods: Methods = {
         KEEP: corrections.keep,
         "prior": corrections.correct_prior,
@@ -174,11 +175,13 @@ def _choose(
     old: Attribute, methods: Methods, held_out: dict[str, Floats], labels: Labels, target: Domain
 ) -> Choice:
     truth = labels.values[labels.known]
+    losses = {name: -np.log(p[np.arange(len(p)), truth]) for name, p in held_out.items()}
     trials = {
-        name: Trial(-np.log(p[np.arange(len(p)), truth]).mean(), (p.argmax(axis=1) == truth).mean())
+        name: Trial(losses[name].mean(), (p.argmax(axis=1) == truth).mean())
         for name, p in held_out.items()
     }
-    best = min(trials, key=lambda name: trials[name].log_loss, default=KEEP)
+    helpful = [name for name in losses if KEEP not in losses or _beats(losses[name], losses[KEEP])]
+    best = min(helpful, key=lambda name: trials[name].log_loss, default=KEEP)
     head = methods[best](labels)
     p = head.p(target)
     if held_out:
@@ -186,6 +189,12 @@ def _choose(
     # Thresholds and ranges rest on the target's labels alone: with none, nothing is promised.
     new = make_attribute(labels, target.writers, head.calibration, p, target.mix(labels, old))
     return Choice(labels, trials, best, replace(new, target=old.target), head.weights, p)
+
+
+def _beats(losses: Floats, rival: Floats) -> bool:
+    """With so few labels, some method often looks a little better by chance."""
+    gains = rival - losses
+    return bool(gains.mean() > MARGIN * gains.std() / np.sqrt(len(gains)))
 
 
 def _completed(choice: Choice, rng: np.random.Generator) -> Ints:

@@ -11,10 +11,10 @@ import numpy as np
 from kakite.arrays import Floats
 from kakite.model.explain import evidence
 from kakite.model.model import Model
+from kakite.text.families import KINDS, SHAPES
 from kakite.text.features import count_terms
 
-# The kinds of term that are made of whole words. Others are characters, or stand for grammar.
-_WORD_KINDS = ("word", "pronoun", "function_run", "content_word", "content_ngram")
+_WORD_KINDS = KINDS.keys() - {"char", *SHAPES}
 # Evidence grows with a text's length; weights are given for a short review.
 _LENGTH = 50
 _HIRAGANA = re.compile("[ぁ-ゟ]+")
@@ -30,7 +30,7 @@ def marking_words(model: Model, top: int) -> Lexicon:
     """
     terms = list(model.featurizer.vocabulary)
     whole = any(kind in _WORD_KINDS for kind, _ in terms)
-    kinds = _WORD_KINDS if whole else ("char",)
+    kinds = _WORD_KINDS if whole else {"char"}
     columns = [
         at for at, (kind, term) in enumerate(terms) if kind in kinds and term == term.strip()
     ]
