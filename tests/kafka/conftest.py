@@ -1,4 +1,3 @@
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from kakite.kafka.settings import RunSettings
 from kakite.kafka.worker import Worker
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.settings import PipelineSettings
+from tests.waiting import until
 
 load_pipeline = cache(Pipeline)
 
@@ -67,7 +67,7 @@ class Deployment:
         with ThreadPoolExecutor() as pool:
             outcome = pool.submit(worker.run)
             try:
-                self.until(lambda: worker.health.ready or outcome.done())
+                until(lambda: worker.health.ready or outcome.done())
                 yield worker
             finally:
                 worker.stopping = True
@@ -108,17 +108,9 @@ class Deployment:
         found = self.outputs(at_least=len(expected))
         assert [(record.partition, record.value) for record in found] == expected
 
-    @staticmethod
-    def until(condition):
-        deadline = time.monotonic() + 90
-        while not (found := condition()):
-            assert time.monotonic() < deadline, "gave up waiting"
-            time.sleep(0.05)
-        return found
-
     def _read(self, topic, at_least):
         # A commit returns a moment before its markers are written.
-        self.until(lambda: len(self.client.read(topic)) >= at_least)
+        until(lambda: len(self.client.read(topic)) >= at_least)
         return self.client.read(topic)
 
 

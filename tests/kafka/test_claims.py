@@ -10,6 +10,7 @@ from kafka import TopicPartition
 from benchmarks.traffic import Sent, reviews
 from kakite.errors import KakiteError
 from kakite.kafka.state import State, load_states
+from tests.waiting import until
 
 REVIEWS = list(reviews(1200))
 
@@ -132,7 +133,7 @@ def test_a_state_behind_someone_elses_open_transaction_is_waited_for(deployment,
 def test_foreign_or_damaged_state_is_refused_and_a_new_topic_mends_it(deployment, client):
     deployment.send(REVIEWS[:5])
     deployment.drain()
-    [saved] = deployment.until(lambda: client.read(deployment.defaults.state))
+    [saved] = until(lambda: client.read(deployment.defaults.state))
     client.send(deployment.defaults.state, [Sent(b"\x09" + saved.value[1:], key=saved.key)])
     with pytest.raises(KakiteError, match=r"cannot use state topic .* not in format 1"):
         deployment.drain()

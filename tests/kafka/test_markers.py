@@ -9,6 +9,7 @@ from kakite.kafka import markers
 from kakite.kafka.clients import open_producer
 from kakite.kafka.read import read_topic
 from kakite.kafka.transactions import Transactions
+from tests.waiting import until
 
 EAGER = {
     "cleanup.policy": "compact",
@@ -49,7 +50,7 @@ def test_a_prior_is_restored_after_compaction_has_emptied_markers(deployment, cl
     deployment.send(reviews(400))
     deployment.drain()
     abort_before_writing(deployment.defaults)
-    deployment.until(compact_some_more)
+    until(compact_some_more)
     deployment.send(reviews(400, seed=2))
     deployment.drain()
     deployment.assert_exactly_once()

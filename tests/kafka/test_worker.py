@@ -12,6 +12,7 @@ from benchmarks.traffic import Sent, reviews
 from docker.broker import free_ports
 from kakite.errors import KakiteError
 from kakite.kafka.transactions import Transactions
+from tests.waiting import until
 
 KAKITE = Path(sys.executable).with_name("kakite")
 REVIEWS = list(reviews(3000))
@@ -132,7 +133,7 @@ def test_aborted_input_is_not_read_and_markers_leave_no_lag(deployment, client):
         client.send(deployment.input, map(Sent, REVIEWS[:5]), producer)
         end()
     with deployment.running():
-        deployment.until(lambda: deployment.committed() == {0: 18})
+        until(lambda: deployment.committed() == {0: 18})
     assert len(deployment.outputs(at_least=5)) == 5
     deployment.drain()
 

@@ -11,10 +11,10 @@ from kakite.kafka.claims import Claim, fetch_committed, label, owner, resume
 from kakite.kafka.connection import Connection
 from kakite.kafka.messages import Message, Routed, enrich, route
 from kakite.kafka.metrics import Metrics
+from kakite.kafka.probation import Probation
 from kakite.kafka.read import Polled, before
 from kakite.kafka.settings import RunSettings
 from kakite.kafka.state import State, state_key, state_partition
-from kakite.kafka.text_check import TextCheck
 from kakite.kafka.topics import describe_destinations, list_offsets
 from kakite.pipeline.pipeline import Pipeline
 
@@ -41,7 +41,7 @@ class Assignment:
         self._to = describe_destinations(self._admin, settings)
         partitions = self._consumer.assignment()
         self._claims = resume(self._admin, self._consumer, settings, pipeline, partitions, bounds)
-        self._check = TextCheck(settings, self._claims.values())
+        self._check = Probation(settings, self._claims.values())
         self._rewind()
         offsets = {label(partition): claim.offset for partition, claim in self._claims.items()}
         log.info("assigned", extra={"generation": group.generation_id, "offsets": offsets})
@@ -127,7 +127,7 @@ class Assignment:
 
     def _screen(self, polled: Polled) -> None:
         check, group = self._check, self._settings.group
-        check.inspect(polled)
+        check.inspect_poll(polled)
         if not check.passed and self._admin.list_group_offsets(group)[group]:
             check.passed = True  # by another worker
         elif not check.passed and (check.failed or (self._has_read() and self._read_to_end())):

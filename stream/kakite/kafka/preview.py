@@ -10,9 +10,9 @@ from kakite.kafka.claims import resume
 from kakite.kafka.clients import open_admin, open_consumer
 from kakite.kafka.failures import explained
 from kakite.kafka.messages import Result, enrich
+from kakite.kafka.probation import Probation
 from kakite.kafka.read import read_between
 from kakite.kafka.settings import RunSettings
-from kakite.kafka.text_check import TextCheck
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.records import Rejected
 
@@ -27,10 +27,10 @@ def preview(settings: RunSettings, pipeline: Pipeline, count: int) -> Iterator[b
         ):
             bounds = Bounds.resolve(admin, settings)
             claims = resume(admin, group, settings, pipeline, bounds.starts, bounds)
-        check = TextCheck(settings, claims.values())
+        check = Probation(settings, claims.values())
         starts = {partition: claim.start for partition, claim in claims.items()}
         for polled in read_between(settings, starts, bounds.ends):
-            check.inspect(polled)
+            check.inspect_poll(polled)
             for source, records in polled.items():
                 batch = claims[source].tracker, records[:count]
                 [results], _ = enrich(pipeline, [batch], settings.format)
