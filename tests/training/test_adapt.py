@@ -7,8 +7,19 @@ import pytest
 from kakite.enricher import Enricher
 from kakite.errors import KakiteError
 from kakite.model import bundle
+from kakite.model.decision import rule_for
 from kakite.training.adapt import adapt
-from tests.training.planted import BY_GENDER, OFFICE, partly_labelled, planted, source, trained
+from kakite.training.calibrate import make_attribute
+from kakite.training.corpus import Labels
+from tests.training.planted import (
+    BY_GENDER,
+    GENDERS,
+    OFFICE,
+    partly_labelled,
+    planted,
+    source,
+    trained,
+)
 
 SWAPPED = BY_GENDER[::-1]
 # Words that the source knows, and in which it saw no gender.
@@ -92,6 +103,17 @@ def test_labels_keep_their_promise_in_the_new_domain(tmp_path):
     said = np.array([each["gender"]["label"] == "male" for each in records])
     assert said.mean() > 0.2
     assert offices(2).labels[0].values[said].mean() >= 0.8
+
+
+@pytest.mark.parametrize(("count", "promised"), [(100, False), (4000, True)])
+def test_a_lucky_run_of_a_few_labels_promises_nothing(count, promised):
+    # Every label is right, though the model expects only just over its target to be.
+    labels = Labels("gender", GENDERS, np.arange(count) % 2)
+    p, calibration = np.where(labels.one_hot, 0.82, 0.18), trained().model.attributes[0].calibration
+    rule = rule_for(
+        make_attribute(labels, np.arange(count), calibration, p), (0.5, 0.5), (0.8, 0.8)
+    )
+    assert np.isfinite(rule.thresholds).tolist() == [promised, promised]
 
 
 def test_a_model_that_is_wrong_in_the_new_domain_stops_giving_labels(tmp_path):

@@ -22,6 +22,8 @@ RANGE_COVERAGE = 0.8
 _LABEL_MARGIN = 1.0
 _RANGE_MARGIN = 2.0
 _FEWEST_TEXTS = 20
+# Probabilities that were calibrated on few writers are uncertain too, unless by less than this.
+_NEGLIGIBLE_ERROR = 0.01
 # No stream is quite the training data, and a point of coverage costs under a tenth of a decade.
 _RANGE_AIM = RANGE_COVERAGE + 0.01
 
@@ -76,7 +78,9 @@ def rule_for(attribute: Attribute, prior: tuple[float, ...], targets: tuple[floa
         rows = np.flatnonzero((p[:, index] == confidence) & _has_evidence(confidence, mix[index]))
         rows = rows[np.argsort(-confidence[rows], kind="stable")]
         right = labels[rows] == index
-        thresholds.append(_threshold(confidence[rows], right, weight[rows], variance[rows], target))
+        doubt = 2 * max(math.sqrt(target * (1 - target) * variance.sum()) - _NEGLIGIBLE_ERROR, 0)
+        ranked = confidence[rows], right, weight[rows], variance[rows]
+        thresholds.append(_threshold(*ranked, target, doubt))
 
     price = 0.0
     if attribute.decades and len(labels):
@@ -86,15 +90,16 @@ def rule_for(attribute: Attribute, prior: tuple[float, ...], targets: tuple[floa
 
 
 def _threshold(
-    confidence: Floats, right: Mask, weight: Floats, variance: Floats, target: float
+    confidence: Floats, right: Mask, weight: Floats, variance: Floats, target: float, doubt: float
 ) -> float:
     """The lowest of the falling `confidence` above which labels are right often enough.
 
-    They must also be many, and that confident on average, or a lucky run would pass for precision.
+    They must also be many, and on average confident of the target with `doubt` to spare, or a
+    lucky run would pass for precision.
     """
     margin = _LABEL_MARGIN * np.sqrt(target * (1 - target) * variance.cumsum())
     precise = np.cumsum(weight * (right - target)) >= margin
-    confident = np.cumsum(weight * (confidence - target)) >= 0
+    confident = np.cumsum(weight * (confidence - target - doubt)) >= 0
     many = weight.cumsum() ** 2 >= _FEWEST_TEXTS * variance.cumsum()
     # A threshold cannot part equal texts.
     met = np.flatnonzero(precise & confident & many & (np.diff(confidence, append=0) < 0))
