@@ -33,6 +33,6 @@ class Probation(TextCheck):
         """With no more records to look at: raise, if some came and none had the field."""
         if self.misses and not self.passed:
             raise KakiteError(
-                f"{self.finding}. Nothing was committed. If this is expected, pass --skip-text-check"
+                f"{self.finding}. Nothing was committed. To go on regardless: --skip-text-check"
             )
         self.passed = True
