@@ -24,9 +24,9 @@ from kakite.priors.window import Window
 # The constants were chosen with `python -m benchmarks.rebalancing --tuning`.
 ODDS_OF_TILT = 0.05
 ODDS_OF_LEAP = 0.00001
-NEIGHBOURHOOD = 0.7
+NEIGHBOURHOOD = 1.0
 """Over how many decades a tilt is alike."""
-ERROR_OF_P = 0.0025
+ERROR_OF_P = 0.0035
 """How far the mean of `p` may be from the reference's with nothing changed."""
 FLOOR = 0.05
 """No class falls below this fraction of the share that it started or was trained with."""

@@ -59,7 +59,7 @@ def gather(model: Model, scores: Scores, declared: Ints | None = None) -> Eviden
     scatter = np.einsum("ij,ij->i", wording, wording) / (max(wording.shape[1], 1) * SPREAD_UNIT)
     tallies[:, columns.scatter] = scatter.clip(max=LARGEST_SPREAD * SPREAD_UNIT)
 
-    if declared is not None:
+    if declared is not None and declared.max(initial=-1) >= 0:
         tallies[:, columns.declared] = declared >= 0
         for label, classes in zip(declared.T, columns.classes, strict=True):
             rows = np.flatnonzero(label >= 0)
