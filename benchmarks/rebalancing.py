@@ -1,6 +1,6 @@
 """How well the prior follows an audience, beside the alternatives.
 
-    python -m benchmarks.rebalancing --corpora DIR [--tuning] [--plot docs/rebalancing.png]
+    python -m benchmarks.rebalancing --corpora DIR [--plot docs/images/rebalancing.png]
 
 Fukui's writers are split in two by a hash, and each half is streamed through a model trained on
 the other. The tracker's constants were chosen with `--tuning`: one half, a third of each other
@@ -8,7 +8,6 @@ corpus, and seeds of its own. Without the flag, the rest is reported.
 """
 
 import logging
-import time
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import click
 import numpy as np
-import orjson
+from matplotlib import rcdefaults
 from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
@@ -27,8 +26,6 @@ from benchmarks.quantifiers import PLAIN_EM, QUANTIFIERS, Follower
 from kakite.model import bundle
 from kakite.model.decision import adjust, decide, rule_for
 from kakite.model.labels import read_label
-from kakite.pipeline.pipeline import Pipeline
-from kakite.pipeline.settings import PipelineSettings
 from kakite.priors.belief import Belief
 from kakite.priors.evidence import gather
 from kakite.priors.tracker import Tracker
@@ -217,41 +214,6 @@ def report_domain(pool: Pool, seeds: range) -> None:
         row(name, f"{np.mean([t.shifted().mean() for t in runs]):.1%}", f"{np.mean(versions):.1f}")
 
 
-def report_cost(folder: Path) -> None:
-    """CPU time with the shipped models, the best of five passes over 20,000 of Fukui's records."""
-    values = [orjson.dumps(record) for record in corpora.records(folder, "fukui")[:20_000]]
-    batches = [values[start : start + 1000] for start in range(0, len(values), 1000)]
-    head("model", "pipeline, µs a record", "tracker, µs a record", "share", "saved state, bytes")
-    for name in ("reviews", "reviews-fast"):
-        pipeline = Pipeline(PipelineSettings(model=name))
-        whole, own = np.min([_cost(pipeline, batches) for _ in range(5)], axis=0) / len(values)
-        tracker = pipeline.tracker("benchmark")
-        pipeline.enrich([(tracker, batch) for batch in batches])
-        row(
-            name,
-            f"{whole * 1e6:.1f}",
-            f"{own * 1e6:.1f}",
-            f"{own / whole:.1%}",
-            len(tracker.save()),
-        )
-
-
-def _cost(pipeline: Pipeline, batches: list[list[bytes]]) -> tuple[float, float]:
-    """Seconds in the whole pipeline, and in a tracker of its own that is saved after each batch."""
-    inside, alone = pipeline.tracker("inside"), pipeline.tracker("alone")
-    whole = own = 0.0
-    for batch in batches:
-        started = time.process_time()
-        pipeline.enrich([(inside, batch)])
-        whole += time.process_time() - started
-        scores = pipeline.model.score([orjson.loads(value)["text"] for value in batch])
-        started = time.process_time()
-        alone.observe(gather(pipeline.model, scores))
-        alone.save()
-        own += time.process_time() - started
-    return whole, own
-
-
 def plot(pool: Pool, seed: int, path: Path) -> None:
     """The share of men along three streams, for one seed."""
     panels = {
@@ -259,6 +221,7 @@ def plot(pool: Pool, seed: int, path: Path) -> None:
         "The mix drifts": audiences.MOVING["drifts, 10% to 80% men"][1],
         "The wording changes: reviews, then chat": partial(audiences.after_fukui, corpus="chat"),
     }
+    rcdefaults()  # Importing QuaPy changes the font sizes.
     figure = Figure(figsize=(8, 6.5), layout="constrained")
     em = Follower(PLAIN_EM, pool.model.attributes[GENDER])
     for axes, (title, maker) in zip(figure.subplots(3), panels.items(), strict=True):
@@ -282,7 +245,7 @@ def plot(pool: Pool, seed: int, path: Path) -> None:
 @click.option("--seeds", "count", default=20, show_default=True)
 @click.option("--quantifier", "peers", multiple=True, default=PEERS, type=click.Choice(QUANTIFIERS))
 @click.option("--plot", "picture", type=click.Path(path_type=Path), help="Where to draw the mix.")
-def main(folder: Path, tuning: bool, count: int, peers: tuple[str, ...], picture: Path | None):
+def main(folder, tuning, count, peers, picture) -> None:
     logging.getLogger("kakite.priors").setLevel(logging.ERROR)
     pool = load_pool(folder, tuning)
     seeds = range(1000, 1000 + count) if tuning else range(count)
@@ -293,7 +256,6 @@ def main(folder: Path, tuning: bool, count: int, peers: tuple[str, ...], picture
     report_domain(pool, seeds)
     print("\nAccuracy / mix error, in points:")
     report_quality(pool, seeds, peers)
-    report_cost(folder)
 
 
 if __name__ == "__main__":
