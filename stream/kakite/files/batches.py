@@ -1,49 +1,77 @@
 """Rows in batches, which are large for speed but never wait for a slow writer."""
 
-from collections.abc import Callable, Iterator
-from queue import Queue
-from threading import Thread
+from collections.abc import Iterator
+from threading import Condition, Thread
 
 from kakite.files.lines import is_live
 from kakite.files.read import Row
 
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 2**20
-# Rows that may wait in memory while a batch is enriched. Each can be as large as a record.
-_WAITING_ROWS = 2000
 
 
 def batches(source: str, rows: Iterator[Row[bytes]]) -> Iterator[list[Row[bytes]]]:
-    if not is_live(source):
-        return _cut(rows, idle=lambda: False)
-    waiting: Queue[Row[bytes] | Exception | None] = Queue(_WAITING_ROWS)
-    Thread(target=_fill, args=(waiting, rows), daemon=True).start()
-    return _cut(_drain(waiting), idle=waiting.empty)
+    return _ReadAhead(rows).batches() if is_live(source) else _full_batches(rows)
 
 
-def _cut(rows: Iterator[Row[bytes]], idle: Callable[[], bool]) -> Iterator[list[Row[bytes]]]:
-    batch, size = [], 0
+class _Batch:
+    def __init__(self) -> None:
+        self.rows: list[Row[bytes]] = []
+        self._bytes = 0
+
+    @property
+    def full(self) -> bool:
+        return len(self.rows) >= _BATCH_ROWS or self._bytes >= _BATCH_BYTES
+
+    def add(self, row: Row[bytes]) -> None:
+        self.rows.append(row)
+        self._bytes += len(row.value) if isinstance(row.value, bytes) else 0
+
+
+def _full_batches(rows: Iterator[Row[bytes]]) -> Iterator[list[Row[bytes]]]:
+    batch = _Batch()
     for row in rows:
-        batch.append(row)
-        size += len(row.value) if isinstance(row.value, bytes) else 0
-        if len(batch) == _BATCH_ROWS or size >= _BATCH_BYTES or idle():
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        batch.add(row)
+        if batch.full:
+            yield batch.rows
+            batch = _Batch()
+    if batch.rows:
+        yield batch.rows
 
 
-def _fill(waiting: Queue[Row[bytes] | Exception | None], rows: Iterator[Row[bytes]]) -> None:
-    try:
-        for row in rows:
-            waiting.put(row)
-        waiting.put(None)
-    except Exception as error:
-        waiting.put(error)
+class _ReadAhead:
+    """A thread fills the next batch while the last is in use. It is taken, full or not."""
 
+    def __init__(self, rows: Iterator[Row[bytes]]) -> None:
+        self._changed = Condition()
+        self._batch = _Batch()
+        self._ended = False
+        self._error: Exception | None = None
+        Thread(target=self._fill, args=(rows,), daemon=True).start()
 
-def _drain(waiting: Queue[Row[bytes] | Exception | None]) -> Iterator[Row[bytes]]:
-    while (row := waiting.get()) is not None:
-        if isinstance(row, Exception):
-            raise row
-        yield row
+    def batches(self) -> Iterator[list[Row[bytes]]]:
+        while rows := self._take():
+            yield rows
+        if self._error:
+            raise self._error
+
+    def _take(self) -> list[Row[bytes]]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._batch.rows or self._ended)
+            taken, self._batch = self._batch, _Batch()
+            self._changed.notify()
+        return taken.rows
+
+    def _fill(self, rows: Iterator[Row[bytes]]) -> None:
+        try:
+            for row in rows:
+                with self._changed:
+                    self._batch.add(row)
+                    self._changed.notify()
+                    while self._batch.full:
+                        self._changed.wait()
+        except Exception as error:
+            self._error = error
+        with self._changed:
+            self._ended = True
+            self._changed.notify()

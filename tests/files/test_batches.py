@@ -1,0 +1,33 @@
+import pytest
+
+from kakite.errors import KakiteError
+from kakite.files.batches import batches
+from kakite.files.read import Row
+
+
+@pytest.mark.parametrize("source", ["-", __file__], ids=["live", "file"])
+@pytest.mark.parametrize(("size", "count", "most"), [(1, 5000, 1000), (2**19, 40, 2)])
+def test_every_row_comes_once_and_few_are_held_at_a_time(source, size, count, most):
+    read = []
+
+    def rows():
+        for line in range(count):
+            read.append(line)
+            yield Row(source, line, b"a" * size)
+
+    taken = []
+    for batch in batches(source, rows()):
+        assert len(read) - len(taken) <= 2 * most
+        taken += [row.line for row in batch]
+    assert taken == list(range(count))
+
+
+def test_an_error_on_a_live_source_comes_after_its_rows():
+    def rows():
+        yield Row("-", 1, b"a")
+        raise KakiteError("cut off")
+
+    found = batches("-", rows())
+    assert len(next(found)) == 1
+    with pytest.raises(KakiteError, match="cut off"):
+        next(found)
