@@ -17,6 +17,10 @@ from kakite.kafka.read import read_topic
 from kakite.kafka.settings import ConnectionSettings
 
 OUTPUT = "reviews-enriched"
+DASHBOARD_FLAGS = (
+    *("--by", "hotel", "--time-field", "time", "--mean-field", "rating"),
+    *("--label-field", "gender=guest.gender", "--label-field", "age=guest.age"),
+)
 
 
 @contextmanager
@@ -59,16 +63,7 @@ def tour(servers: str, dashboard: bool) -> None:
     print(f"\nThe first record on {OUTPUT}, as it is:\n{values[0].decode()}")
 
     if dashboard:
-        view = (
-            "--topic",
-            OUTPUT,
-            "--by",
-            "hotel",
-            "--time-field",
-            "time",
-            "--mean-field",
-            "rating",
-        )
+        view = ("--topic", OUTPUT, *DASHBOARD_FLAGS)
         with kakite("run", servers, *topics), kakite("dashboard", servers, *view):
             print("Ctrl-C ends the demo.", flush=True)
             publish(servers, live())
