@@ -140,3 +140,9 @@ def test_a_shifted_domain_and_missing_text_are_warned_of(shares):
     assert result.exit_code == 0
     assert "domain=shifted" in result.stderr
     assert "--text-field" in result.stderr
+
+
+def test_the_input_is_never_overwritten(shares, tmp_path):
+    result = shares(writers(20), "--output", tmp_path / "enriched.jsonl")
+    assert result.exit_code == 1
+    assert (tmp_path / "enriched.jsonl").read_bytes() == lines(writers(20))

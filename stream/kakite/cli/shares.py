@@ -50,7 +50,7 @@ def shares(settings: SharesSettings) -> None:
     else:
         text = render.as_table(groups, settings.mean_field, settings.min_size)
     if settings.output:
-        with whole_file(settings.output) as file:
+        with whole_file(settings.output, inputs=settings.files) as file:
             file.write(text.encode())
     else:
         click.echo(text.encode(), nl=False)
