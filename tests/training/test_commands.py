@@ -80,6 +80,13 @@ def test_another_mix_is_pointed_out_and_can_be_matched(model, tmp_path):
     assert matched["overall"]["accuracy"]["value"] > own["overall"]["accuracy"]["value"] + 0.03
 
 
+def test_labels_that_the_texts_do_not_explain_are_pointed_out(model, tmp_path):
+    for honest in (0, 0.8):
+        survey = save(planted(300, seed=3, honest=honest), tmp_path / "new.csv")
+        shown = kakite("evaluate", survey, *FIELDS, "--model", model).stdout
+        assert ("better than chance" in shown) == (not honest)
+
+
 def test_a_single_text_can_be_evaluated(model, tmp_path):
     one = save(planted(1, seed=0), tmp_path / "one.csv")
     assert figures(model, one, "--report", tmp_path / "r.html")["gender"]["overall"]["auc"] is None
@@ -102,6 +109,25 @@ def test_a_failed_training_keeps_the_old_bundle(tmp_path):
     )
     assert (result.exit_code, old.read_text()) == (1, "old")
     assert "too few rows: 20" in result.stderr
+
+
+def test_the_corpus_is_never_overwritten(tmp_path):
+    survey = save(planted(100, seed=0), tmp_path / "survey.csv")
+    before = survey.read_bytes()
+    assert "also an input" in kakite("train", survey, *FIELDS, "--output", survey).stderr
+    assert survey.read_bytes() == before
+
+
+def test_a_model_of_any_attribute_serves(tmp_path):
+    corpus = planted(300, seed=0)
+    stars = zip(corpus.texts, (corpus.labels[1].values + 3).tolist(), strict=True)
+    path, output = tmp_path / "stars.jsonl", tmp_path / "stars.kakite"
+    path.write_text("".join(json.dumps({"text": text, "n": n}) + "\n" for text, n in stars))
+    kakite("train", path, "--label-field", "stars=n", "--output", output)
+    found = Enricher(str(output)).enrich("部屋でした。盆栽がある。")["kakite"]["stars"]
+    assert list(found["p"]) == ["_3", "_4", "_5"]
+    assert max(found["p"], key=found["p"].get) == "_5"
+    assert "range" not in found
 
 
 def test_train_offers_every_method():

@@ -79,7 +79,7 @@ def test_texts_read_as_labels_by_mistake_are_not_shown(read):
 
 
 def test_writers_come_from_their_field_or_else_from_the_text(read):
-    pairs = [(7, "あ"), ("7", "い"), (None, "う"), (None, "う"), (None, "え")]
+    pairs = [(7, "あ"), ("７", "い"), (None, "う"), (None, "う"), (None, "え")]
     records = [{"id": id, "text": text, "gender": "F"} for id, text in pairs]
     assert read(records, writer_field="id")[0].writers.tolist() == [0, 0, 1, 1, 2]
     assert read(records)[0].writers.tolist() == [0, 1, 2, 2, 3]

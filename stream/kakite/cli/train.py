@@ -38,7 +38,7 @@ def train(settings: TrainSettings) -> None:
     from kakite.training.reading import read_corpus
     from kakite.training.tables import terminal_lines
 
-    with whole_file(settings.output) as file:
+    with whole_file(settings.output, settings.files) as file:
         corpus, notes = read_corpus(settings)
         click.echo("\n".join(notes), err=True)
         fitted = fit(corpus, METHODS[settings.recipe], settings.output.stem)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -12,8 +12,13 @@ from kakite.errors import KakiteError
 
 
 @contextmanager
-def whole_file(path: str | Path) -> Iterator[BinaryIO]:
-    """Write beside `path`, and take its place only when the block ends well."""
+def whole_file(path: str | Path, inputs: Iterable[str] = ()) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its place only when the block ends well.
+
+    It must not be one of the `inputs`.
+    """
+    if any(Path(source).resolve() == Path(path).resolve() for source in inputs):
+        raise KakiteError(f"{path} is also an input, and would be overwritten")
     if Path(path).exists() and not Path(path).is_file():
         # A pipe or a device cannot be replaced.
         with Path(path).open("wb") as stream:

@@ -1,5 +1,6 @@
 """Users' files as a corpus, with an account of what was left out."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ from kakite.training.settings import CorpusSettings
 _USUAL_ATTRIBUTES = ("gender", "age")
 _NO_LABEL = "-"
 _EXAMPLES = 3
+# NFKC can be quadratic.
+_LONGEST_ID = 200
 _BATCH = 1000
 
 
@@ -132,10 +135,13 @@ def _read(settings: CorpusSettings, label_paths: list[str], required: bool) -> _
 
 
 def _spelled(value: object) -> str:
-    """Exports turn whole numbers into floats wherever a column has a gap."""
+    """One spelling for a label or an id. Exports make floats of a column that has a gap."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None or value is MISSING else str(value).strip()
+    if value is None or value is MISSING:
+        return ""
+    text = str(value).strip()
+    return unicodedata.normalize("NFKC", text) if len(text) <= _LONGEST_ID else text
 
 
 def _japanese(texts: Sequence[str]) -> Mask:

@@ -34,6 +34,8 @@ def warnings(figures: Figures) -> Iterator[str]:
             "This mix of writers is not the model's prior, so its targets are not promised. "
             "--match-prior shows what happens once the prior has followed."
         )
+    if figures.overall.auc and figures.overall.auc.low <= 0.5:
+        yield "These texts do not show the model to be better than chance."
     missed = [name for name, x in classes.items() if x.precision and x.precision.high < x.target]
     if missed:
         yield f"Below the precision target: {', '.join(missed)}."
