@@ -85,5 +85,7 @@ def _account(old: "Attribute", choice: "Choice") -> Iterator[str]:
     mix = zip(new.classes, old.prior, new.prior, strict=True)
     yield "  mix: " + ", ".join(f"{name} {was:.0%} → {now:.0%}" for name, was, now in mix)
     yield f"  {choice.answered:.0%} of the texts get a label at a precision of {new.target:g}"
+    if not choice.answered:
+        yield "  more labelled texts may let it promise more; until then, use `p`"
     if old.degree_filter:
         yield "  its filter on degrees belongs to the old domain, and is left out"
