@@ -78,6 +78,13 @@ def test_output_appears_whole_or_not_at_all(reviews, tmp_path):
     assert output.read_bytes() == enrich(reviews).stdout_bytes
 
 
+def test_an_input_is_never_overwritten(reviews):
+    before = reviews.read_bytes()
+    result = enrich(reviews, "--output", reviews)
+    assert (result.exit_code, reviews.read_bytes()) == (1, before)
+    assert "also an input" in result.stderr
+
+
 def test_a_missing_file_is_found_before_any_work(reviews):
     result = enrich(reviews, "absent.jsonl")
     assert (result.exit_code, result.stdout) == (1, "")

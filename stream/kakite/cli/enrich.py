@@ -37,7 +37,8 @@ def enrich(settings: EnrichSettings) -> None:
         each for file in files for each in enrich_file(pipeline, file, settings, settings.jobs)
     )
     failed = False
-    with whole_file(settings.output) if settings.output else nullcontext(sys.stdout.buffer) as out:
+    path = settings.output
+    with whole_file(path, settings.files) if path else nullcontext(sys.stdout.buffer) as out:
         for lines, problems in batches:
             out.write(lines)
             out.flush()
