@@ -82,6 +82,8 @@ def test_a_bad_line_costs_only_itself(read, name, content, hint):
         ("a.csv", "id\ttext\n1\ta\n", "--format tsv"),
         ("a.csv", "Text,TEXT\na,b\n", "2 columns are named text"),
         ("a.csv", "1,秘密の話です。\n", "no column is named text; name"),
+        ("a.csv", "山田,部屋が狭い\n", "no column is named text; name"),
+        ("a.csv", "ご意見,満足度の理由\n", "seems to be: ご意見, 満足度の理由"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-12], "cut off"),
         ("a.xlsx", b"PK", "save its sheet as CSV"),
     ],

@@ -12,8 +12,9 @@ from kakite.files.lines import UNDECODED, wrong_encoding
 from kakite.pipeline.records import MAX_RECORD_BYTES, Record, Rejected
 
 _ROWS_ABOVE_HEADER = 20
-# A file with no header starts with someone's text, which an error must not repeat.
-_COLUMN_NAME = re.compile(r"[^。、!！\n]{0,40}")
+# A file with no header starts with someone's text, which an error must not repeat. Names of columns
+# are nouns, so they have no punctuation, and no hiragana but の and an honorific.
+_COLUMN_NAME = re.compile(r"[おご]?[^ぁ-ねは-ん。、!！?？\x00-\x1f\x7f-\x9f]{0,40}")
 
 Cells = list[str] | Rejected
 
