@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -96,3 +97,9 @@ def test_a_text_field_that_no_record_has_is_an_error(reviews):
     assert result.exit_code == 1
     assert "body" in result.stderr
     assert "hotel" in result.stderr
+
+
+def test_a_file_whose_name_is_not_utf8_can_be_logged(tmp_path):
+    path = tmp_path / os.fsdecode("口コミ.jsonl".encode("cp932"))
+    path.write_text("{}\n")
+    assert json.loads(enrich(path).stderr)["stream"].endswith(".jsonl")

@@ -19,7 +19,8 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def name_of(source: str) -> str:
-    return "<stdin>" if source == STDIN else source
+    """For messages and logs, which are UTF-8. A name from a Windows archive may not be."""
+    return "<stdin>" if source == STDIN else UNDECODED.sub("\ufffd", source)
 
 
 def is_live(source: str) -> bool:
