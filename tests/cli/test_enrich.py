@@ -103,3 +103,11 @@ def test_a_file_whose_name_is_not_utf8_can_be_logged(tmp_path):
     path = tmp_path / os.fsdecode("口コミ.jsonl".encode("cp932"))
     path.write_text("{}\n")
     assert json.loads(enrich(path).stderr)["stream"].endswith(".jsonl")
+
+
+def test_other_fields_that_no_record_has_are_named(tmp_path):
+    path = tmp_path / "in.jsonl"
+    path.write_text('{"text": null}\n{"text": null, "id": 1}\n')
+    result = enrich(path, "--keep-field=id", "--keep-field=idd", "--label-field=gender=sex")
+    assert (result.exit_code, json.loads(result.stderr)["fields"]) == (0, ["idd", "sex"])
+    assert enrich(path, "--keep-field=id").stderr == ""

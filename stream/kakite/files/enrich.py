@@ -8,14 +8,16 @@ from kakite.files.batches import batches
 from kakite.files.lines import is_live, name_of
 from kakite.files.read import Row, format_of, read_values
 from kakite.files.settings import FileSettings
+from kakite.pipeline.fields import MISSING, lookup
 from kakite.pipeline.parallel import prepare_in_parallel
 from kakite.pipeline.pipeline import Pipeline
-from kakite.pipeline.records import Rejected
+from kakite.pipeline.records import Rejected, parse
 from kakite.pipeline.text_check import ENOUGH, TextCheck
 
 log = logging.getLogger(__name__)
 
 _LAYOUT = "A file holds one JSON object a line, unless its extension or --format says otherwise"
+_UNSEEN = "no record has these fields of --keep-field or --label-field; check their spelling"
 
 
 def enrich_file(
@@ -25,6 +27,7 @@ def enrich_file(
     name, paths = name_of(source), pipeline.settings.text_field
     plain_text = format_of(source, settings) == "text"
     check = TextCheck(paths, passed=plain_text)
+    unseen = pipeline.other_fields
     under_way: deque[list[Row[bytes]]] = deque()
 
     def read() -> Iterator[list[bytes]]:
@@ -35,6 +38,8 @@ def enrich_file(
                 if check.passed:
                     break
                 check.inspect(value)
+            if not plain_text:
+                unseen[:] = _absent(unseen, values)
             yield values
 
     # Reading ahead would hold a live stream's records back until more came.
@@ -53,6 +58,16 @@ def enrich_file(
             yield b"", [f"{name}: {finding}"]
         else:
             log.warning(finding, extra={"stream": name})
+    elif unseen and check.passed and not plain_text:
+        log.warning(_UNSEEN, extra={"stream": name, "fields": unseen})
+
+
+def _absent(paths: list[str], values: list[bytes]) -> list[str]:
+    """The paths that none of the records has. Parsing stops once all have been seen."""
+    for value in values:
+        if paths and isinstance(record := parse(value), dict):
+            paths = [path for path in paths if lookup(record, path) is MISSING]
+    return paths
 
 
 def _sort_out(
