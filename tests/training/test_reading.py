@@ -122,3 +122,8 @@ def test_the_shipped_recipe_reads_tables_with_more_or_fewer_columns(tmp_path):
     corpus, _ = read_corpus(CorpusSettings(**recipe, files=files))
     assert [text.count("海") for text in corpus.texts] == [4, 7]
     assert named(corpus, 1) == ["age_60_plus"] * 2
+
+
+def test_a_negative_label_is_not_merged_with_its_opposite(read):
+    corpus, _ = read(rows("x", -1, 0, 1), label_field=("mood=x",))
+    assert named(corpus)[::5] == ["minus_1", "_0", "_1"]

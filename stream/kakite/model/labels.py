@@ -16,6 +16,7 @@ _AGE = re.compile(
     r"(?:[歳才]?[-~〜]([0-9]{1,3})[歳才]?)?(以上|\+|_plus|[-~〜])?"
 )
 _AGE_CLASS = re.compile(r"age_([0-9]+)(?:s|_plus)")
+_MINUS = re.compile(r"^[-−](?=[0-9])")
 _SEPARATORS = re.compile(r"[-\s./]")
 _OLDEST = 120
 _LONGEST_LABEL = 100
@@ -56,10 +57,11 @@ def _read(text: str, classes: tuple[str, ...]) -> int | None:
 def class_name(label: str) -> str:
     """A label as a key of the output.
 
-    >>> class_name("first-time guest"), class_name("5")
-    ('first_time_guest', '_5')
+    >>> class_name("first-time guest"), class_name("5"), class_name("-5")
+    ('first_time_guest', '_5', 'minus_5')
     """
-    name = _SEPARATORS.sub("_", unicodedata.normalize("NFKC", label).strip())
+    name = _MINUS.sub("minus_", unicodedata.normalize("NFKC", label).strip())
+    name = _SEPARATORS.sub("_", name)
     return f"_{name}" if name[:1].isdigit() else name
 
 
