@@ -1,4 +1,5 @@
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -127,3 +128,12 @@ def test_the_shipped_recipe_reads_tables_with_more_or_fewer_columns(tmp_path):
 def test_a_negative_label_is_not_merged_with_its_opposite(read):
     corpus, _ = read(rows("x", -1, 0, 1), label_field=("mood=x",))
     assert named(corpus)[::5] == ["minus_1", "_0", "_1"]
+
+
+def test_the_mapping_that_an_error_suggests_works(read):
+    records, field = rows("x", "2回目", "3 回目"), ("visit=x",)
+    with pytest.raises(KakiteError) as refusal:
+        read(records, label_field=field)
+    first, second = re.findall(r"--label-map (\S+)=NAME", str(refusal.value))
+    corpus, _ = read(records, label_field=field, label_map=(f"{first}=two", f"{second}=three"))
+    assert named(corpus)[::5] == ["two", "three"]

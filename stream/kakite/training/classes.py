@@ -70,7 +70,8 @@ def _own_classes(attribute: str, users: Users) -> tuple[str, ...]:
             "check --label-field, or merge them with --label-map"
         )
     if illegal := [name for name in classes if not LEGAL_NAME.fullmatch(name)]:
-        example = " ".join(f"--label-map {attribute}:{quote(name)}=NAME" for name in illegal[:3])
+        given = {class_name(label): quote("".join(label.split())) for label in users}
+        example = " ".join(f"--label-map {attribute}:{given[name]}=NAME" for name in illegal[:3])
         raise KakiteError(
             f"the classes of {attribute} become keys of the output, so they need names "
             f"of ASCII letters, digits and _: add {example}"
