@@ -15,9 +15,12 @@ _AGE = re.compile(
     r"(?:age_)?([0-9]{1,3})(?:\.0+)?(?:[歳才]|[歳才]?[代台](?:前半|後半)?|'?s)?"
     r"(?:[歳才]?[-~〜]([0-9]{1,3})[歳才]?)?(以上|\+|_plus|[-~〜])?"
 )
+_UP_TO = re.compile(r"[~〜]([0-9]{1,3})[歳才代]?|([0-9]{1,3})[歳才]?代?(?:以下|(未満))")
 _AGE_CLASS = re.compile(r"age_([0-9]+)(?:s|_plus)")
 _MINUS = re.compile(r"^[-−](?=[0-9])")
 _SEPARATORS = re.compile(r"[-\s./]")
+# Next to none of those who tick "under 20" are under 10.
+_YOUNGEST = 10
 _OLDEST = 120
 _LONGEST_LABEL = 100
 
@@ -45,13 +48,21 @@ def _read(text: str, classes: tuple[str, ...]) -> int | None:
     for name in (word, fold(class_name(text)), _GENDERS.get(word)):
         if name in names:
             return names.index(name)
-    decades, age = decades_of(classes), _AGE.fullmatch(word)
-    if not (decades and age):
+    decades, years = decades_of(classes), _years(word)
+    if not (decades and years):
         return None
-    youngest = int(age[1])
-    oldest = _OLDEST if age[3] else int(age[2] or youngest)
+    youngest, oldest = years
     first, last = (sum(year >= start for start in decades) - 1 for year in (youngest, oldest))
     return first if 0 <= first == last and youngest <= oldest <= _OLDEST else None
+
+
+def _years(word: str) -> tuple[int, int] | None:
+    """The youngest and the oldest age that a label allows."""
+    if age := _AGE.fullmatch(word):
+        return int(age[1]), _OLDEST if age[3] else int(age[2] or age[1])
+    if limit := _UP_TO.fullmatch(word):
+        return _YOUNGEST, int(limit[1] or limit[2]) - bool(limit[3])
+    return None
 
 
 def class_name(label: str) -> str:
