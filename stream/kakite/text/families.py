@@ -9,7 +9,7 @@ import numpy as np
 
 from kakite.arrays import Ints, Mask
 from kakite.text.tape import END, Spans, Tape, code_points
-from kakite.text.tokenize import Tokens, parts_of_speech, tokenize
+from kakite.text.tokenize import Tokens, tokenize
 
 # Kamata and Shirai's 36 first-person pronouns.
 PRONOUNS = (
@@ -124,21 +124,6 @@ def _words(batch: Batch, sizes: range) -> Iterator[Spans]:
     return _token_ngrams(batch.words, sizes)
 
 
-@cache
-def _part_of_speech_letters() -> Ints:
-    """One letter for each part of speech, by context id."""
-    tags = [",".join(tag.split(",")[:2]) for tag in parts_of_speech()]
-    _, tag = np.unique(tags, return_inverse=True)
-    letters = (tag + ord("0")).astype(np.uint32)
-    letters[0] = ord(END)
-    return letters
-
-
-def _parts_of_speech(batch: Batch, sizes: range) -> Iterator[Spans]:
-    tape = Tape(_part_of_speech_letters()[batch.words.context])
-    return _code_ngrams(tape, batch.words.row, sizes)
-
-
 def _skeletons(batch: Batch, sizes: range) -> Iterator[Spans]:
     """N-grams of context ids, which name function words and inflections but not what nouns mean."""
     context = batch.words.context
@@ -174,7 +159,6 @@ KINDS: dict[str, Callable[[Batch, range], Iterator[Spans]]] = {
     "char": _characters,
     "script": _scripts,
     "word": _words,
-    "pos": _parts_of_speech,
     "skeleton": _skeletons,
     "pronoun": _pronouns,
     "function_run": _function_runs,
@@ -182,4 +166,4 @@ KINDS: dict[str, Callable[[Batch, range], Iterator[Spans]]] = {
     "content_ngram": _content_ngrams,
 }
 # Kinds whose terms describe a stretch of text without spelling it.
-SHAPES = ("script", "pos", "skeleton")
+SHAPES = ("script", "skeleton")
