@@ -47,7 +47,7 @@ def test_the_smallest_models_can_be_tracked(texts, terms, informative):
 @pytest.mark.parametrize("damage", [lambda array: array[1:], lambda array: array * np.nan])
 def test_damaged_arrays_are_refused(world, damage):
     arrays = world.model.reference.arrays()
-    assert Reference.from_arrays(arrays).arrays().keys() == arrays.keys()
+    assert Reference(**arrays).arrays().keys() == arrays.keys()
     for name, array in arrays.items():
         with pytest.raises(ValueError, match="the reference's"):
-            Reference.from_arrays(arrays | {name: damage(array)})
+            Reference(**arrays | {name: damage(array)})

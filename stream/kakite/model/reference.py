@@ -1,9 +1,8 @@
 """What a model's training text looked like, for a stream to be compared with."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,10 +54,6 @@ class Reference:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        return cls(**{field.name: arrays[field.name] for field in fields(cls)})
 
     def band(self, lengths: Ints) -> Ints:
         return self.edges.searchsorted(lengths, side="right")
