@@ -1,6 +1,7 @@
 import io
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, reduce
 from operator import getitem
 
@@ -124,3 +125,8 @@ def test_a_manifest_with_any_value_wrong_is_refused_or_serves(junk):
             ):
                 rule = rule_for(each, each.prior, (each.target,) * len(each.classes))
                 assert (decide(each, p, may, [rule], [2]).units >= 0).all()
+
+
+def test_a_model_can_be_named_after_a_file_whose_name_is_not_utf8():
+    model = replace(bundle.load("reviews-fast"), name="a\udc83")
+    assert bundle.parse(bundle.dump(model)).name == "a?"

@@ -99,7 +99,9 @@ def _members(model: Model) -> dict[str, bytes]:
         for name in ("held_out_p", "held_out_labels"):
             arrays[f"{attribute.name}/{name}"] = fields.pop(name)
         attributes.append(fields)
-    manifest = {"name": model.name, "recipe": model.featurizer.recipe, "attributes": attributes}
+    # A model is named after its file, whose name need not be UTF-8.
+    name = model.name.encode(errors="replace").decode()
+    manifest = {"name": name, "recipe": model.featurizer.recipe, "attributes": attributes}
     members = {
         "model.json": orjson.dumps(manifest, option=orjson.OPT_SERIALIZE_NUMPY),
         "terms.json": orjson.dumps(model.featurizer.vocabulary.terms),
