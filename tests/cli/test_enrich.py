@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,16 @@ def test_output_appears_whole_or_not_at_all(reviews, tmp_path):
     assert not output.exists()
     assert enrich(reviews, "--output", output).exit_code == 0
     assert output.read_bytes() == enrich(reviews).stdout_bytes
+
+
+def test_neither_the_model_nor_standard_input_is_overwritten(reviews, tmp_path, pytestconfig):
+    model = shutil.copy(pytestconfig.rootpath / "models/bundles/reviews-fast.kakite", tmp_path)
+    assert "overwritten" in enrich(reviews, "--model", model, "--output", model).stderr
+    with reviews.open() as file:
+        piped = subprocess.run(
+            [KAKITE, "enrich", "--output", reviews], stdin=file, capture_output=True
+        )
+    assert b"overwritten" in piped.stderr
 
 
 def test_an_input_is_never_overwritten(reviews):

@@ -50,7 +50,7 @@ def adapt(settings: AdaptSettings) -> None:
     from kakite.training.reading import read_corpus
 
     model = bundle.load(settings.model)
-    with whole_file(settings.output, (*settings.files, *settings.source)) as file:
+    with whole_file(settings.output, (*settings.files, *settings.source, settings.model)) as file:
         corpus, notes = read_corpus(settings, model.attributes, keep_unlabelled=True)
         click.echo("\n".join(notes), err=True)
         source = None

@@ -38,7 +38,8 @@ def enrich(settings: EnrichSettings) -> None:
     )
     failed = False
     path = settings.output
-    with whole_file(path, settings.files) if path else nullcontext(sys.stdout.buffer) as out:
+    inputs = (*settings.files, settings.model)
+    with whole_file(path, inputs) if path else nullcontext(sys.stdout.buffer) as out:
         for lines, problems in batches:
             out.write(lines)
             out.flush()

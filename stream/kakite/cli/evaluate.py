@@ -41,7 +41,7 @@ def evaluate(settings: EvaluateSettings) -> None:
     predictions = predict(model, corpus.texts)
     found = evaluation.evaluate(model, corpus, predictions, targets, settings.match_prior, notes)
     if settings.report:
-        with whole_file(settings.report, settings.files) as file:
+        with whole_file(settings.report, (*settings.files, settings.model)) as file:
             file.write(html_report(found).encode())
     as_json = settings.output_format == "json"
     click.echo(orjson.dumps(found) if as_json else "\n".join(terminal_lines(found)))

@@ -15,16 +15,17 @@ from kakite.errors import KakiteError
 def whole_file(path: str | Path, inputs: Iterable[str] = ()) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only when the block ends well.
 
-    It must not be one of the `inputs`.
+    It must not be one of the `inputs`, nor what standard input reads.
     """
-    if any(Path(source).resolve() == Path(path).resolve() for source in inputs):
-        raise KakiteError(f"{path} is also an input, and would be overwritten")
     if Path(path).exists() and not Path(path).is_file():
         # A pipe or a device cannot be replaced.
         with Path(path).open("wb") as stream:
             yield stream
         return
     target = Path(path).resolve()
+    read = [source for source in (*inputs, "/dev/stdin") if Path(source).exists()]
+    if target.exists() and any(map(target.samefile, read)):
+        raise KakiteError(f"{path} is also an input, and would be overwritten")
     if not target.parent.is_dir():
         raise KakiteError(f"cannot write {path}: its folder does not exist")
     draft = target.with_name(f".kakite-{uuid.uuid4().hex}.part")
