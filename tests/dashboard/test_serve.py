@@ -86,3 +86,8 @@ def test_partitions_with_different_priors_are_no_change():
     assert board.view(None, None, "week")["marks"] == {
         "2026-01-05": {"prior": {"age": 1}, "domain": {"shifted": 1}}
     }
+
+
+def test_a_file_name_that_is_not_utf8_can_be_shown():
+    name = "宿.jsonl".encode("cp932").decode(errors="surrogateescape")
+    assert Board(TallySettings(files=name)).view(None, None, None)["source"] == "\ufffdh.jsonl"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kakite.dashboard.marks import Marks
+from kakite.files import lines
 from kakite.shares.layout import UNDATED
 from kakite.shares.periods import name_of
 from kakite.shares.report import Report, unchecked_shift
@@ -54,7 +55,7 @@ class Board:
         with self._lock:
             view: View = {
                 "entries": self.entries,
-                "source": settings.topic or ", ".join(settings.files),
+                "source": settings.topic or ", ".join(map(lines.name_of, settings.files)),
                 "fields": settings.by,
                 "mean_field": settings.mean_field,
                 "min_size": settings.min_size,

@@ -52,7 +52,7 @@ def _can_grow(source: str, settings: SourceSettings) -> bool:
 
 
 def _follow(source: str) -> Iterator[list[Entry]]:
-    number, unfinished = 1, b""
+    name, number, unfinished = name_of(source), 1, b""
     with Path(source).open("rb") as file:
         while True:
             chunk = file.read(FOLLOW_BYTES)
@@ -63,7 +63,7 @@ def _follow(source: str) -> Iterator[list[Entry]]:
             # A last line that is a whole object needs no newline to count.
             if not chunk and isinstance(parse(unfinished), dict):
                 numbered, unfinished = [(number, unfinished)], b""
-            yield [Entry(source, at, line, source) for at, line in numbered if line.strip()]
+            yield [Entry(name, at, line, name) for at, line in numbered if line.strip()]
             if not chunk:
                 time.sleep(FOLLOW_PAUSE_S)
 
