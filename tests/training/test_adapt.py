@@ -151,8 +151,8 @@ def test_the_same_input_gives_the_same_bundle():
 @pytest.mark.parametrize(
     ("corpus", "labels", "cause"),
     [
-        (planted(200, seed=1), (49, 3), "too few rows.* 49 for gender, 3 for age"),
-        (planted(200, seed=1, each=50), (200, 200), "by 5 writers or more"),
+        (planted(200, seed=1), (49, 3), "too few rows.* 49 by .* for gender, 3 by .* for age"),
+        (planted(200, seed=1, each=50), (200, 200), "by 5 writers or more.* 200 by 4 for gender"),
         (planted(200, seed=1, women=0), (100, 100), "gender has a single class, male"),
     ],
 )

@@ -92,7 +92,7 @@ class _Layout:
         if kind in ("char", "script"):
             of_character = np.arange(len(self.words)).repeat([len(word) for word in self.words])
             return np.pad(of_character, (1, 2), mode="edge")
-        if kind in ("pos", "skeleton"):
+        if kind == "skeleton":
             return self._of_token
         tokens = self._batch.words if tape is self._batch.words.tape else self._batch.base_forms
         return self._of_token.repeat(tokens.stop - tokens.start + 1)
