@@ -10,6 +10,7 @@ order, in the output or the dead letters, and equal to what the pipeline gives o
 import argparse
 import ctypes
 import itertools
+import logging
 import random
 import signal
 import subprocess
@@ -276,6 +277,7 @@ def main() -> None:
     parser.add_argument("--break-transactions", action="store_true")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    logging.disable()  # the offline pipeline would repeat what the workers logged
     logs = Path(tempfile.mkdtemp(prefix="kakite-faults-"))
     with Cluster(3) as cluster:
         campaign = Campaign(cluster, logs, options.seed, broken=options.break_transactions)

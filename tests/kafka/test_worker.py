@@ -159,11 +159,13 @@ def test_no_text_reaches_a_log_at_any_level(deployment, caplog):
     assert not [entry for entry in caplog.records if secret in repr(vars(entry))]
 
 
-def test_an_input_can_be_added_one_worker_at_a_time(deployment, client):
+@pytest.mark.parametrize("order", [1, -1], ids=["old leader", "new leader"])
+def test_an_input_can_be_added_one_worker_at_a_time(deployment, client, order):
     other = f"{deployment.name}-other"
     client.create(other)
     deployment.send(REVIEWS[:10], partitions=2)
-    with deployment.running(), deployment.running(input_topic=(deployment.input, other)):
+    first, second = [deployment.input, (deployment.input, other)][::order]
+    with deployment.running(input_topic=first), deployment.running(input_topic=second):
         client.send(other, map(Sent, REVIEWS[:10]))
         assert len(deployment.outputs(at_least=20)) == 20
 

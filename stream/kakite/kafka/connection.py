@@ -5,10 +5,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from kafka import ConsumerGroupMetadata, KafkaAdminClient, KafkaConsumer
-from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from kafka.errors import LogTruncationError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from kafka.structs import MemberState
 
+from kakite.kafka.assignor import EvenAssignor
 from kakite.kafka.claims import owner
 from kakite.kafka.clients import open_admin, open_consumer, open_producer
 from kakite.kafka.read import Polled
@@ -46,9 +46,7 @@ def connect(settings: RunSettings, transactional_id: str) -> Iterator[Connection
     with ExitStack() as stack:
         admin = stack.enter_context(open_admin(settings))
         readable_partitions(admin, settings.input_topic)  # an input may have been deleted
-        # Kafka keeps a member out of a group that shares no assignor's name with it.
-        assignor = RoundRobinPartitionAssignor()
-        assignor.name = owner(settings)
+        assignor = EvenAssignor(owner(settings))
         consumer = open_consumer(
             settings, group_id=settings.group, partition_assignment_strategy=[assignor]
         )
