@@ -1,8 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy.special import softmax
 
+from kakite import Enricher
 from kakite.cli.main import main
 
 
@@ -32,6 +35,15 @@ def test_one_text_shows_its_words_evidence_and_degrees():
     assert max(male["evidence"]) == male["evidence"][0] > 0
     assert male["p"] > 0.5
     assert male["degree"] > report["attributes"]["gender"]["female"]["degree"]
+
+
+def test_the_parts_add_up_to_p_and_are_those_of_the_library():
+    report = json.loads(words("--text", "カニが安い", "--output-format", "json").stdout)
+    for account in Enricher().explain("カニが安い").accounts:
+        classes = report["attributes"][account.name].values()
+        total = [np.log(x["prior"]) + x["offset"] + sum(x["evidence"]) for x in classes]
+        assert softmax(total) == pytest.approx([x["p"] for x in classes], abs=1e-3)
+        assert account.offset == pytest.approx([x["offset"] for x in classes], abs=1e-4)
 
 
 def test_a_text_cannot_steer_the_terminal():

@@ -40,8 +40,11 @@ def assert_adds_up(model, text):
             start = attribute.calibration.apply(np.zeros((1, len(attribute.classes))), length)[0]
             total = softmax(np.log(start) + account.evidence.sum(axis=0))
             np.testing.assert_allclose(total, account.p, atol=1e-4)
+            by_length = softmax(np.log(account.prior) + account.offset)
+            np.testing.assert_allclose(by_length, start, atol=1e-4)
         else:
             np.testing.assert_allclose(account.p, attribute.prior)
+        np.testing.assert_allclose(account.moves.sum(axis=0), account.p - account.prior, atol=2e-4)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -91,6 +94,12 @@ def test_a_text_that_is_not_scored_has_no_evidence(text, status):
     explanation = explain(shipped(), text)
     assert explanation.status == status
     assert not any(account.evidence.any() for account in explanation.accounts)
+
+
+def test_a_short_text_can_fall_by_its_length_though_its_words_rise():
+    gender = explain(shipped(), "カニが安い").accounts[0]
+    *words, length = gender.moves[:, 0]
+    assert sum(words) > 0 > gender.p[0] - gender.prior[0] > length
 
 
 def test_only_two_classes_have_degrees():

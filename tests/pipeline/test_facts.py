@@ -57,6 +57,19 @@ def test_an_explanation_shows_the_contexts_part_and_teaches_nothing(taught):
     assert list(published.values()) == pytest.approx(gender.p, abs=1e-4)
 
 
+@pytest.mark.parametrize("text", [TEXT, "主人と伺いました。お花が可愛かったです♪", "A fine hotel."])
+def test_an_explanation_leads_from_the_records_prior_to_its_verdict(taught, text):
+    resumed = Enricher("reviews-fast", label_field=LABELS, **FIELDS, state=taught[0].save())
+    record = {"text": text, "trip": {"kind": "出張"}}
+    accounts, published = resumed.explain(record).accounts, resumed.enrich(record)["kakite"]
+    for account in accounts:
+        estimate = published[account.name]
+        verdict = [estimate.get(key) for key in ("label", "abstain_reason", "range")]
+        assert [account.label, account.abstain_reason, account.range] == verdict
+        reached = list(estimate["prior"].values()) + account.moves.sum(axis=0)
+        assert reached == pytest.approx([*(estimate["p"] or estimate["prior"]).values()], abs=3e-4)
+
+
 def test_a_bundle_can_carry_what_a_context_says(taught, tmp_path):
     model, learners = bundle.load("reviews-fast"), taught[0]._tracker.learners
     attributes = (

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from kakite.cli.command import command
 from kakite.errors import KakiteError
-from kakite.pipeline.settings import ModelSettings
+from kakite.pipeline.settings import ModelSettings, PipelineSettings
 
 if TYPE_CHECKING:
     from kakite.columns import TextRows
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from kakite.model.lexicon import Lexicon
 
 FORMAT_VERSION = 1
+
+_TOTALS = ("prior", "length", "sum", "p", "degree")
 
 
 class WordsSettings(ModelSettings):
@@ -29,17 +31,18 @@ class WordsSettings(ModelSettings):
 def words(settings: WordsSettings) -> None:
     """List the words that mark each class, or the evidence in one text."""
     from kakite.columns import align
-    from kakite.model.bundle import load
-    from kakite.model.explain import explain
     from kakite.model.lexicon import marking_words
+    from kakite.pipeline.explain import explain_first
+    from kakite.pipeline.pipeline import Pipeline
 
-    model = load(settings.model)
+    pipeline = Pipeline(PipelineSettings(model=settings.model))
+    model = pipeline.model
     report: dict[str, Any] = {"format_version": FORMAT_VERSION, "model": model.id}
     if settings.text is None:
         report["attributes"] = lexicon = marking_words(model, settings.top)
         tables = _lexicon_tables(lexicon)
     else:
-        explanation = explain(model, settings.text)
+        explanation = explain_first(pipeline, settings.text)
         if explanation.status:
             raise KakiteError(f"--text has nothing to explain: {explanation.status.name.lower()}")
         report["words"] = explanation.words
@@ -67,6 +70,8 @@ def _by_class(account: "Account") -> dict[str, dict[str, Any]]:
     return {
         name: {
             "evidence": account.evidence[:, at].round(4).tolist(),
+            "offset": round(float(account.offset[at]), 4),
+            "prior": round(float(account.prior[at]), 4),
             "p": round(float(account.p[at]), 4),
             "degree": None if account.degrees is None else round(float(account.degrees[at]), 4),
         }
@@ -75,10 +80,13 @@ def _by_class(account: "Account") -> dict[str, dict[str, Any]]:
 
 
 def _evidence_table(explanation: "Explanation") -> "TextRows":
-    columns = [["word", *map(str.strip, explanation.words), "", "sum", "p", "degree"]]
+    columns = [["word", *map(str.strip, explanation.words), "", *_TOTALS]]
     for account in explanation.accounts:
         for name, own in _by_class(account).items():
-            evidence = [f"{part:+.2f}" for part in (*own["evidence"], sum(own["evidence"]))]
+            evidence = [f"{part:+.2f}" for part in own["evidence"]]
+            parts = f"{own['offset']:+.2f}", f"{sum(own['evidence']):+.2f}"
             degree = "" if own["degree"] is None else f"{own['degree']:.2f}"
-            columns.append([name, *evidence[:-1], "", evidence[-1], f"{own['p']:.2f}", degree])
+            columns.append(
+                [name, *evidence, "", f"{own['prior']:.2f}", *parts, f"{own['p']:.2f}", degree]
+            )
     return [list(row) for row in zip(*columns, strict=True)]

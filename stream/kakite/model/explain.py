@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
 from kakite.arrays import Floats, Ints
 from kakite.model.attribute import Attribute
@@ -18,24 +19,52 @@ from kakite.text.normalise import normalise
 from kakite.text.tape import Tape
 from kakite.text.vocabulary import salt
 
+_NODES = 64  # of the quadrature in `Account.moves`
+
 
 @dataclass(frozen=True)
 class Account:
     """One attribute's view of a text. Each array has a column for each of `classes`.
 
     `evidence`, shape (words, classes), is what each word adds to the log-probability of each
-    class, against the average class. `context` has the same for each context field, by its path.
-    `p` is the softmax of all these and of an offset, which depends only on the text's length and
-    on the stream. With no stream, it is under the training prior.
+    class, against the average class. The words and `offset` lead from `prior` to `p`.
+    `context` has what each context field, by its path, has already added to `prior`.
     Only an attribute of two classes has `degrees`.
+
+    `label`, `abstain_reason` and `range` are those of the record. They take a stream to decide.
     """
 
     name: str
     classes: tuple[str, ...]
     evidence: Floats
+    prior: Floats
     p: Floats
     degrees: Floats | None
     context: Mapping[str, Floats] = field(default_factory=dict)
+    label: str | None = None
+    abstain_reason: str | None = None
+    range: Mapping[str, int | None] | None = None
+
+    @property
+    def offset(self) -> Floats:
+        """The part that is no word's: it depends only on the text's length and on the stream."""
+        change = np.log(self.p / self.prior)
+        offset: Floats = change - change.mean() - self.evidence.sum(axis=0)
+        return offset
+
+    @property
+    def moves(self) -> Floats:
+        """How far each word, and last the offset, moves each probability: (words + 1, classes).
+
+        They add up to `p - prior`. These are integrated gradients: all parts grow together from
+        nothing to their full size, so their order does not matter.
+        """
+        parts = np.vstack([self.evidence, self.offset])
+        nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+        path = softmax(np.log(self.prior) + np.outer((nodes + 1) / 2, parts.sum(axis=0)), axis=1)
+        weighted = path * weights[:, None] / 2
+        moves: Floats = parts @ (np.diag(weighted.sum(axis=0)) - weighted.T @ path)
+        return moves
 
 
 @dataclass(frozen=True)
@@ -61,6 +90,7 @@ def explain(model: Model, text: str) -> Explanation:
                 attribute.name,
                 attribute.classes,
                 evidence(attribute, linear[:, own], int(scores.length[0])),
+                np.array(attribute.prior),
                 p[0],
                 degrees(scores.features, model.weights[:, own])[0] if two_classes else None,
             )

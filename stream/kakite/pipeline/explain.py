@@ -2,17 +2,32 @@
 
 from dataclasses import replace
 
+from kakite.errors import KakiteError
 from kakite.mix.followed import follow
 from kakite.mix.tracker import Tracker
 from kakite.model.explain import Explanation, explain
 from kakite.pipeline.pipeline import Inputs, Pipeline
+from kakite.records.estimates import Estimates
+from kakite.records.fields import text_as_record
+from kakite.records.schema import annotations
+
+
+def explain_first(pipeline: Pipeline, text: str) -> Explanation:
+    """A text as the first of a stream, which is what `enrich` makes of it alone."""
+    inputs = pipeline.read([text_as_record(text, pipeline.settings.text_field)])
+    if why := inputs.skipped.get(0):
+        raise KakiteError(why.message)
+    return explain_next(pipeline, pipeline.tracker("explanation"), inputs)
 
 
 def explain_next(pipeline: Pipeline, tracker: Tracker, inputs: Inputs) -> Explanation:
-    """The one record of `inputs`, with the `p` that it would get if it came next."""
+    """The one record of `inputs`, with the estimates that it would get if it came next."""
     model, scored = pipeline.model, pipeline.score(inputs)
     held = tracker.in_force(inputs.facts)
-    [p] = follow(model, scored.evidence, held, scored.may_label).p
+    made = follow(model, scored.evidence, held, scored.may_label)
+    [published] = annotations(
+        Estimates(model.schema, scored.status, made.decisions, made.beliefs, made.belief)
+    )
     slope = held.corrections[held.own[0]].slope
     [context] = tracker.context(inputs.facts.context)
 
@@ -20,7 +35,17 @@ def explain_next(pipeline: Pipeline, tracker: Tracker, inputs: Inputs) -> Explan
     accounts = []
     for account, own in zip(alone.accounts, model.columns, strict=True):
         parts = context[:, own] - context[:, own].mean(axis=1, keepdims=True)
-        by_field = dict(zip(pipeline.settings.context_paths, parts, strict=True))
-        evidence = account.evidence * slope[own]
-        accounts.append(replace(account, evidence=evidence, p=p[own], context=by_field))
+        estimate = published[account.name]
+        accounts.append(
+            replace(
+                account,
+                evidence=account.evidence * slope[own],
+                prior=made.prior[0, own],
+                p=made.p[0, own],
+                context=dict(zip(pipeline.settings.context_paths, parts, strict=True)),
+                label=estimate["label"],
+                abstain_reason=estimate["abstain_reason"],
+                range=estimate.get("range"),
+            )
+        )
     return replace(alone, accounts=tuple(accounts))
