@@ -13,6 +13,7 @@ from kakite.cli.command import (
     choices,
     is_secret,
     repeats,
+    separator,
     shown_default,
 )
 from kakite.cli.main import main
@@ -73,6 +74,7 @@ def row(name: str, field: FieldInfo) -> str:
         ),
         f"One of {', '.join(f'`{each}`' for each in choices(field))}." * bool(choices(field)),
         "Repeats." * (repeats(field) and name != ARGUMENTS),
+        f"In a variable, `{separator(field)}` separates them." * (separator(field) != ","),
         "A switch." * (field.annotation is bool),
     ]
     cells = [

@@ -5,7 +5,7 @@ manual. Modules that declare settings import nothing heavy.
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -16,8 +16,15 @@ def _as_sequence(value: object) -> object:
     return (value,) if isinstance(value, str) else value
 
 
+class Separator(NamedTuple):
+    """What stands between a setting's values in a variable, if it is not a comma."""
+
+    mark: str
+
+
 # A setting that repeats. One value alone needs no list around it.
 Repeated = Annotated[tuple[str, ...], BeforeValidator(_as_sequence)]
+RepeatedWithCommas = Annotated[Repeated, Separator(";")]
 
 
 def flag(name: str) -> str:

@@ -1,4 +1,4 @@
-"""The days, weeks and months that times fall in."""
+"""The days, weeks, months, quarters and years that times fall in."""
 
 from datetime import date
 from functools import lru_cache
@@ -9,14 +9,16 @@ from kakite.records.times import Moment
 from kakite.records.unread import Unread
 
 _TOO_COARSE = {
-    "month": Unread("has a month but no day; only `kakite shares --every month` can place it"),
-    "year": Unread("has a year but no month, so it falls in no period"),
+    "month": Unread("has a month but no day; only --every month, quarter or year places it"),
+    "year": Unread("has a year but no month; only --every year places it"),
 }
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 def day_of(moment: Moment, every: Every) -> int | Unread:
     """The ordinal of a day in the moment's period, unless it spans several periods."""
-    return moment.start.toordinal() if moment.unit in ("day", every) else _TOO_COARSE[moment.unit]
+    fits = _MONTHS.get(moment.unit, 0) <= _MONTHS.get(every, 0)
+    return moment.start.toordinal() if fits else _TOO_COARSE[moment.unit]
 
 
 @lru_cache(maxsize=65536)
@@ -25,10 +27,15 @@ def start_of(day: int, every: Every | None) -> int:
     if every is None or day == UNDATED:
         return UNDATED
     when = date.fromordinal(day)
-    return day - {"day": 0, "week": when.weekday(), "month": when.day - 1}[every]
+    if months := _MONTHS.get(every):
+        return date(when.year, when.month - (when.month - 1) % months, 1).toordinal()
+    return day - when.weekday() if every == "week" else day
 
 
 def name_of(start: int, every: Every | None) -> str | None:
     if start == UNDATED:
         return None
-    return date.fromordinal(start).isoformat()[: 7 if every == "month" else 10]
+    when = date.fromordinal(start)
+    if every == "quarter":
+        return f"{when.year:04}-Q{(when.month + 2) // 3}"
+    return when.isoformat()[: 4 if every == "year" else 7 if every == "month" else 10]

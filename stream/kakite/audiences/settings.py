@@ -8,9 +8,9 @@ from kakite.files.settings import FileSettings, Format
 from kakite.kafka.client.settings import ConnectionSettings
 from kakite.records.registry.settings import REGISTRY_FORMATS, RegistryFormat, RegistrySettings
 from kakite.records.settings import EnvelopeSettings, LabelSettings, TextSettings, WriterSettings
-from kakite.settings import Repeated
+from kakite.settings import Repeated, RepeatedWithCommas
 
-Every = Literal["day", "week", "month"]
+Every = Literal["day", "week", "month", "quarter", "year"]
 
 
 class SourceSettings(EnvelopeSettings, RegistrySettings, ConnectionSettings, FileSettings):
@@ -37,13 +37,23 @@ class SourceSettings(EnvelopeSettings, RegistrySettings, ConnectionSettings, Fil
 
 class TallySettings(WriterSettings, LabelSettings, SourceSettings, TextSettings):
     by: Repeated = Field((), description="Dotted path of a field to group by.")
+    audience: RepeatedWithCommas = Field(
+        (),
+        description="Classes and a span of whole decades, with commas between: `female`, "
+        "`female,40-49`, `male,60+`, `10-39`.",
+    )
+    where: RepeatedWithCommas = Field(
+        (),
+        description="Count only records that meet this condition: `area=A,B`, `area!=A`, "
+        "`rating<=2`, `@time=2025-04..2025-06`. `@time` is `--time-field`, or the Kafka timestamp.",
+    )
     mean_field: str | None = Field(
         None, description="A numeric field, such as the rating, to average by class."
     )
     mean_map: Repeated = Field(
         (),
-        description="The number that a word in `--mean-field` stands for: `満足=4`. "
-        "The number `-` is no answer.",
+        description="The number that a word in `--mean-field` or `--where` stands for: "
+        "`満足=4`. The number `-` is no answer.",
     )
     id_field: str | None = Field(
         None,

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 PATIENCE = 1000
 
 # Without one of these fields, the answer would be to another question.
-_REQUIRED = ("by", "time_field", "mean_field", "id_field")
+_REQUIRED = ("by", "time_field", "mean_field", "id_field", "where")
 
 
 def summarise(
@@ -36,14 +36,15 @@ def summarise(
             "found no enriched record; this command reads what `kakite enrich` writes, "
             "and needs the same --envelope if that had one"
         )
-    if (counted := tally.counted()) is None:
-        return []
     check = tally.reader.check
-    if missing := check.missing(_REQUIRED):
+    if check.records and (missing := check.missing(_REQUIRED)):
         raise KakiteError(check.explain(missing))
     check.close()
     for problem in tally.reader.unread.news(final=True):
         complain(problem)
+    tally.reader.filter.close()
+    if (counted := tally.counted()) is None:
+        return []
     report = Report(counted, settings, settings.by)
     if unchecked_shift(report.whole()):
         log.warning(

@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 
 from kakite.cli.logs import start_logging
 from kakite.cli.sources import PREFIX, from_environment, from_toml, refuse_unknown
-from kakite.settings import Settings, flag
+from kakite.settings import Separator, Settings, flag
 
 S = TypeVar("S", bound=Settings)
 
@@ -70,7 +70,7 @@ class SettingsCommand(click.Command):
 
     def _split(self, name: str, text: str) -> object:
         if name in self.fields and repeats(self.fields[name]):
-            return [part.strip() for part in text.split(",")]
+            return [part.strip() for part in text.split(separator(self.fields[name]))]
         return text
 
 
@@ -89,6 +89,10 @@ def all_commands(ctx: click.Context) -> Iterator[SettingsCommand]:
 
 def repeats(field: FieldInfo) -> bool:
     return get_origin(field.annotation) is tuple
+
+
+def separator(field: FieldInfo) -> str:
+    return next((each.mark for each in field.metadata if isinstance(each, Separator)), ",")
 
 
 def is_secret(field: FieldInfo) -> bool:

@@ -9,7 +9,7 @@ from kakite.records.settings import TimeFormat
 from kakite.records.times import LATEST_YEAR, Moment, TimeReader
 
 # Next to none of those who tick "under 20" are under 10.
-_YOUNGEST = 10
+YOUNGEST = 10
 OLDEST = 120
 _EARLIEST_BIRTH = 1900
 
@@ -33,7 +33,7 @@ def years_of(word: str) -> tuple[int, int] | None:
     if age := _AGE.fullmatch(word):
         return int(age[1]), OLDEST if age[4] else int(age[2] or age[1]) - bool(age[3])
     if limit := _UP_TO.fullmatch(word):
-        return _YOUNGEST, int(limit[2] or limit[3]) - bool(limit[1] or limit[4])
+        return YOUNGEST, int(limit[2] or limit[3]) - bool(limit[1] or limit[4])
     return None
 
 

@@ -101,11 +101,17 @@ def _parts(label: str) -> tuple[set[str], list[tuple[int, int]]]:
     text = plain(label)
     if choice := _CHOICE.match(text):
         text = text[choice.end() :]
+    genders, words = genders_and_words(text)
+    ages = [years_of(word) for word in words]
+    return (genders, list(filter(None, ages))) if all(ages) else (set(), [])
+
+
+def genders_and_words(text: str) -> tuple[set[str], list[str]]:
+    """The genders that a plain text names, and its other parts."""
     genders = {_GENDERS[word] for word in _GENDER.findall(text)}
     parts = _BETWEEN_PARTS.split(_GENDER.sub("/", text))
     words = [part.strip(" の:=.-" if genders else " ") for part in parts]
-    ages = [years_of(word) for word in words if word]
-    return (genders, list(filter(None, ages))) if all(ages) else (set(), [])
+    return genders, list(filter(None, words))
 
 
 def map_key(text: str) -> str:

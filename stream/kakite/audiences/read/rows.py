@@ -11,8 +11,10 @@ import numpy as np
 from kakite.audiences.layout import UNDATED, WRITERS, Layout, StructuredArray
 from kakite.audiences.periods import day_of, start_of
 from kakite.audiences.read.entry import Entry
+from kakite.audiences.read.filters import WHERE, Filter
 from kakite.audiences.read.wording import profile
 from kakite.audiences.settings import Every, TallySettings
+from kakite.audiences.specs import Audience, read_audiences
 from kakite.records.categories import category_at, identifier_at
 from kakite.records.codecs.parsing import parse
 from kakite.records.declared import LabelReader
@@ -37,12 +39,16 @@ class ParsedEntry(NamedTuple):
 
 @dataclass
 class ParsedRows:
-    """`rows` still lack their segment. `entries`, `segments` and `ids` are aligned with them."""
+    """`rows` still lack their segment. `entries`, `segments` and `ids` are aligned with them.
+
+    `left_out` has each entry that the filter kept out, with its id: it still replaces a row.
+    """
 
     rows: StructuredArray = field(default_factory=lambda: np.zeros(0))
     entries: list[Entry] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     ids: list[str | None] = field(default_factory=list)
+    left_out: list[tuple[Entry, str | None]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
@@ -53,14 +59,16 @@ class RowReader:
         self.settings = settings
         self.every = every
         self.annotations = AnnotationReader()
+        self.unread = UnreadCounts()
+        self.filter = Filter(settings, self.unread)
         single = ("time_field", "mean_field", "id_field", "writer_field")
         self.check = FieldCheck(
             {TEXT: settings.text_field, LABEL: [*settings.label_paths.values()]}
-            | {"by": settings.by}
+            | {"by": settings.by, WHERE: self.filter.paths}
             | {name: [path] for name in single if (path := getattr(settings, name))}
         )
         self._naming = [*settings.by, *filter(None, (settings.id_field, settings.writer_field))]
-        self.unread = UnreadCounts()
+        self._naming += self.filter.paths
         self._times, self._numbers = TimeReader.of(settings), NumberReader(settings.mean_map)
 
     @cached_property
@@ -68,6 +76,10 @@ class RowReader:
         """Known once a record has been read."""
         counts_writers = self.settings.writer_field is not None
         return Layout(self.annotations.classes, counts_writers)
+
+    @cached_property
+    def audiences(self) -> list[Audience]:
+        return read_audiences(self.settings.audience, self.layout.classes)
 
     @cached_property
     def _labels(self) -> LabelReader:
@@ -78,6 +90,8 @@ class RowReader:
         if not (parsed := self._parse(entries, batch.problems)):
             return batch
         self.check.inspect([each.record for each in parsed])
+        if settings.where and not (parsed := self._passing(parsed, batch)):
+            return batch
         batch.entries = [each.entry for each in parsed]
         columns = [_names(parsed, path) for path in settings.by]
         batch.segments = list(zip(*columns, strict=True)) or [()] * len(parsed)
@@ -110,6 +124,15 @@ class RowReader:
             elif isinstance(raw, bytes) and isinstance(record, dict):
                 parsed.append(ParsedEntry(entry, raw, record, found))
         return parsed
+
+    def _passing(self, parsed: list[ParsedEntry], batch: ParsedRows) -> list[ParsedEntry]:
+        passing = []
+        for each, name in zip(parsed, _names(parsed, self.settings.id_field), strict=True):
+            if self.filter.passes(each.entry, each.record, each.raw):
+                passing.append(each)
+            else:
+                batch.left_out.append((each.entry, name))
+        return passing
 
     def _annotation(self, record: Record) -> Annotation | Rejected:
         if KEY not in record and (columns := columns_among(record)):

@@ -32,11 +32,14 @@ class Ledger:
         if not (self.by_id or any(entry.removable or entry.clears for entry in entries)):
             return [], b""
         places = {id(entry): at for at, entry in enumerate(batch.entries)}
+        left_out = {id(entry): name.encode() for entry, name in batch.left_out if name}
         rows, size = batch.rows.tobytes(), batch.rows.itemsize
         noted: list[int] = []
         undone: list[tuple[bytes]] = []
         for entry in entries:
             undone += self._superseded(entry)
+            if id(entry) in left_out:
+                undone += self._remove("id = ?", left_out[id(entry)])
             at = places.get(id(entry))
             if at is not None and (batch.ids[at] or entry.removable):
                 name, number = batch.ids[at], float(batch.rows["value"][at])
