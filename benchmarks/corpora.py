@@ -31,7 +31,7 @@ CACHE = Path.home() / ".cache" / "kakite" / "benchmarks"
 
 _THIRDS = 3
 # A change to one of these modules of `kakite.training` makes the cached models stale.
-_TRAINING = ("bands", "calibrate", "fit", "linear", "methods", "reference", "ridge")
+_TRAINING = ("bands", "calibrate", "fit", "linear", "methods", "reference", "ridge", "writers")
 
 
 @cache

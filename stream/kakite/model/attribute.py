@@ -8,6 +8,9 @@ from kakite.arrays import Floats, Ints
 from kakite.model.degrees import DegreeFilter
 from kakite.records.schema import LEGAL_NAME, RESERVED_NAMES
 
+USUAL_WRITER_CORRELATION = 0.3
+"""For a model whose training text has too few returning writers to show its own."""
+
 
 def require(condition: object, what: str) -> None:
     """A model checks its parts once, so that a damaged bundle fails when it is loaded."""
@@ -61,6 +64,7 @@ class Attribute:
     `held_out_effective_sizes` says how many independent texts each class's sample is worth.
     `context` has a row for each value of a context field that labels have been seen with: its
     hash, the number of labels, and a gradient for each class, as `mix.learner` sums them.
+    `writer_correlation` is how alike one writer's texts are, from 0 to 1, beyond their class.
     """
 
     name: str
@@ -74,6 +78,7 @@ class Attribute:
     held_out_effective_sizes: tuple[int, ...]
     degree_filter: DegreeFilter | None = None
     context: Ints | None = None
+    writer_correlation: float = USUAL_WRITER_CORRELATION
 
     def __post_init__(self) -> None:
         k, labels = len(self.classes), self.held_out_labels
@@ -93,6 +98,7 @@ class Attribute:
         )
         require(self.degree_filter is None or k == 2, "degrees need two classes")
         require(self.context is None or _is_context(self.context, k), "the context is not sums")
+        require(0 < self.writer_correlation <= 1, "a correlation is out of range")
 
 
 def _is_context(table: Ints, classes: int) -> bool:

@@ -116,10 +116,20 @@ def decide(
 
 
 def decide_adjusted(
-    attribute: Attribute, p: Floats, prior: Floats, known: Mask, rules: Sequence[Rule], own: Ints
+    attribute: Attribute,
+    p: Floats,
+    prior: Floats,
+    known: Mask,
+    rules: Sequence[Rule],
+    own: Ints,
+    enough: Floats | float = math.inf,
 ) -> Decisions:
-    """The same for `p` that is already under each row's `prior`. `own` indexes the rules."""
+    """The same for `p` that is already adjusted. A label needs evidence against the row's `prior`.
+
+    `own` indexes the rules. No threshold is above `enough`, which is (rows, classes).
+    """
     thresholds = np.reshape([rule.thresholds for rule in rules], (-1, p.shape[1]))[own]
+    thresholds = np.minimum(thresholds, enough)
     units = _to_units(p)
     rows, best = np.arange(len(p)), units.argmax(axis=1)
     confidence = units[rows, best] / UNITS

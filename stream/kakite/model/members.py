@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from kakite.model.attribute import Attribute, Calibration
+from kakite.model.attribute import USUAL_WRITER_CORRELATION, Attribute, Calibration
 from kakite.model.degrees import DegreeFilter
 from kakite.model.model import Model
 from kakite.model.reference import USUAL_WORDING_VARIANCE, Reference
@@ -108,6 +108,7 @@ def _write_attribute(attribute: Attribute) -> Json:
         },
         "held_out_worth": attribute.held_out_effective_sizes,
         "degree_filter": _write_filter(attribute.degree_filter),
+        "writer_correlation": attribute.writer_correlation,
     }
 
 
@@ -138,6 +139,7 @@ def _read_attribute(stored: Json, array: ArrayReader) -> Attribute:
         held_out_effective_sizes=tuple(map(int, stored["held_out_worth"])),
         degree_filter=_read_filter(stored["degree_filter"]),
         context=array(f"{stored['name']}/context"),
+        writer_correlation=float(stored.get("writer_correlation", USUAL_WRITER_CORRELATION)),
     )
 
 

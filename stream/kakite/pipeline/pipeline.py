@@ -11,7 +11,8 @@ from typing import Any
 
 from kakite.arrays import Ints, Mask
 from kakite.mix.evidence import Evidence, Facts, gather
-from kakite.mix.followed import InForce, follow
+from kakite.mix.followed import Followed, InForce, follow
+from kakite.mix.history import History
 from kakite.mix.tracker import Tracker
 from kakite.model.bundle import load
 from kakite.pipeline.facts import MessageKeys, read_facts
@@ -126,7 +127,10 @@ class Pipeline:
             for (tracker, _), (start, stop) in zip(partitions, pairwise(ends), strict=True)
         ]
         held = InForce.joined(parts, self.model.columns[-1].stop)
-        made = follow(self.model, scored.evidence, held, scored.may_label)
+        made = self.follow(scored, held)
         return Estimates(
             self.model.schema, scored.status, made.decisions, made.beliefs, made.belief
         )
+
+    def follow(self, scored: Scored, held: InForce, history: History | None = None) -> Followed:
+        return follow(self.model, scored.evidence, held, scored.may_label, history, self._targets)

@@ -9,6 +9,7 @@ from kakite.arrays import Floats, Ints
 from kakite.corpus.corpus import Labels
 from kakite.model.attribute import Attribute, Calibration
 from kakite.records.labels import decades_of
+from kakite.training.writers import writer_correlation
 
 # Lengths in characters between which slopes and offsets are interpolated.
 KNOTS = (4.0, 15.0, 40.0, 100.0, 300.0)
@@ -99,6 +100,7 @@ def make_attribute(
         held_out_p=p[rows].astype(np.float32),
         held_out_labels=labels.values[rows].astype(np.int16),
         held_out_effective_sizes=effective_sizes,
+        writer_correlation=writer_correlation(p, labels, writers),
     )
 
 

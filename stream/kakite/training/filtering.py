@@ -32,7 +32,9 @@ def add_filters(fitted: Fitted, corpus: Corpus, f: float) -> Fitted:
         # A dropped text gets no label, so the thresholds must not count on it.
         spoken = np.where(found.keeps(pairs)[:, None], p, old.prior)
         new = make_attribute(labels, corpus.writers, old.calibration, spoken)
-        attributes[index] = replace(new, degree_filter=found)
+        attributes[index] = replace(
+            new, degree_filter=found, writer_correlation=old.writer_correlation
+        )
     return replace(fitted, model=replace(fitted.model, attributes=tuple(attributes)))
 
 
