@@ -3,3 +3,10 @@
 
 class KakiteError(Exception):
     """A problem that the user can fix. The message names the cause and holds no one's text."""
+
+
+class SourceReplacedError(KakiteError):
+    """What was read of a followed file or topic is no longer in it."""
+
+    def __init__(self) -> None:
+        super().__init__("the input was replaced or cut short")

@@ -42,7 +42,7 @@ def test_a_followed_file_gives_each_line_once_and_only_when_it_is_whole(tmp_path
     def after(more):
         with path.open("ab") as file:
             file.write(more)
-        return [(entry.position, entry.value) for entry in next(batches)]
+        return [(entry.position, entry.value) for entry in next(filter(None, batches))]
 
     assert after(b"") == [(1, b'{"n": 1}')]
     assert after(b": 2}") == [(2, b'{"n": 2}')]

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from benchmarks.traffic import Sent
-from kakite.errors import KakiteError
+from kakite.errors import KakiteError, SourceReplacedError
 from kakite.kafka.client.read import read_topic
 
 
@@ -28,6 +28,27 @@ def test_following_gives_what_comes_later(deployment):
         assert next(batches) == []
         deployment.send([b"b"])
         assert values([next(filter(None, batches))]) == [b"b"]
+
+
+def test_following_tells_the_end_only_after_the_last_record(deployment, client):
+    deployment.send([b"a"] * 3000, partitions=3)
+    producer = client.producer(**{"transactional.id": deployment.name})
+    producer.init_transactions()
+    producer.begin_transaction()
+    client.send(deployment.input, [Sent(b"not committed yet")], producer)
+    with closing(read_topic(deployment.defaults, deployment.input, follow=True)) as batches:
+        assert values(iter(batches.__next__, [])) == [b"a"] * 3000
+    producer.abort_transaction()
+
+
+def test_following_notices_a_topic_that_is_made_anew(deployment, client):
+    deployment.send([b"a", b"b"])
+    with closing(read_topic(deployment.defaults, deployment.input, follow=True)) as batches:
+        assert values(iter(batches.__next__, [])) == [b"a", b"b"]
+        client.delete(deployment.input)
+        client.create(deployment.input)
+        with pytest.raises(SourceReplacedError):
+            next(filter(None, batches))
 
 
 def test_a_missing_topic_is_named(deployment):

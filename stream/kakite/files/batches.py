@@ -1,16 +1,24 @@
 """Rows in batches, which are large for speed but never wait for a slow writer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from threading import Condition, Thread
 
 from kakite.files.read import FileRow
 
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 2**20
+_IDLE_S = 0.1
 
 
 def batches(rows: Iterator[FileRow[bytes]], live: bool) -> Iterator[list[FileRow[bytes]]]:
     return _ReadAhead(rows).batches() if live else _full_batches(rows)
+
+
+def followed_batches(
+    rows: Iterator[FileRow[bytes]], at_end: Callable[[], bool]
+) -> Iterator[list[FileRow[bytes]]]:
+    """Also an empty batch whenever no row comes, and `at_end` says that none is on its way."""
+    return _ReadAhead(rows).batches(at_end)
 
 
 class _Batch:
@@ -48,18 +56,20 @@ class _ReadAhead:
         self._error: Exception | None = None
         Thread(target=self._fill, args=(rows,), daemon=True).start()
 
-    def batches(self) -> Iterator[list[FileRow[bytes]]]:
-        while rows := self._take():
+    def batches(self, at_end: Callable[[], bool] = lambda: False) -> Iterator[list[FileRow[bytes]]]:
+        while (rows := self._take(at_end)) is not None:
             yield rows
         if self._error:
             raise self._error
 
-    def _take(self) -> list[FileRow[bytes]]:
+    def _take(self, at_end: Callable[[], bool]) -> list[FileRow[bytes]] | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._batch.rows or self._ended)
+            while not self._changed.wait_for(lambda: self._batch.rows or self._ended, _IDLE_S):
+                if at_end():
+                    return []
             taken, self._batch = self._batch, _Batch()
             self._changed.notify()
-        return taken.rows
+        return taken.rows or None
 
     def _fill(self, rows: Iterator[FileRow[bytes]]) -> None:
         try:

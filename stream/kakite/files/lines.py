@@ -50,14 +50,14 @@ def wrong_encoding(encoding: str) -> Rejected:
     )
 
 
-def read_pieces(source: str, encoding: str, follow: bool = False) -> Iterator[str]:
+def read_pieces(source: str, encoding: str, growing: GrowingFile | None = None) -> Iterator[str]:
     """Lines with the endings that they have. One past the record limit comes in several pieces.
 
-    With `follow`, the file is read on as it grows.
+    `growing` is the same file, to be read on as it grows.
     """
     try:
         with (
-            open_bytes(source, follow) as file,
+            io.BufferedReader(growing) if growing else open_bytes(source) as file,
             io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="") as text,
         ):
             while piece := text.readline(MAX_RECORD_BYTES + 2):
@@ -75,17 +75,15 @@ def as_lines(pieces: Iterator[str]) -> Iterator[str]:
 
 
 @contextmanager
-def open_bytes(source: str, follow: bool = False) -> Iterator[BinaryIO]:
+def open_bytes(source: str) -> Iterator[BinaryIO]:
     try:
-        with _open(source, follow) as file:
+        with _open(source) as file:
             yield file
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise KakiteError(f"{source} is not a gzip file, or is damaged or cut off") from None
 
 
-def _open(source: str, follow: bool) -> BinaryIO:
-    if follow:
-        return io.BufferedReader(GrowingFile(source))
+def _open(source: str) -> BinaryIO:
     if source == STDIN:
         return open(sys.stdin.fileno(), "rb", closefd=False)
     if source.lower().endswith(".gz"):

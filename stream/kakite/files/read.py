@@ -9,6 +9,7 @@ import orjson
 from kakite.errors import KakiteError
 from kakite.files.delimited import DelimitedFile
 from kakite.files.documents import is_document, objects
+from kakite.files.growing import GrowingFile
 from kakite.files.header import HeaderSearch, Rows, Wanted
 from kakite.files.lines import (
     STDIN,
@@ -97,15 +98,18 @@ def read_objects(settings: FileSettings, wanted: Wanted = _ANYTHING) -> Iterator
 
 
 def read_values(
-    source: str, settings: FileSettings, wanted: Wanted = _ANYTHING, follow: bool = False
+    source: str,
+    settings: FileSettings,
+    wanted: Wanted = _ANYTHING,
+    growing: GrowingFile | None = None,
 ) -> Iterator[FileRow[bytes]]:
     """One file's records as a topic would hold them: UTF-8 JSON, or under `text` the text."""
-    for line, value in _read(source, settings, wanted, follow):
+    for line, value in _read(source, settings, wanted, growing):
         yield FileRow(source, line, orjson.dumps(value) if isinstance(value, dict) else value)
 
 
 def _read(
-    source: str, settings: FileSettings, wanted: Wanted, follow: bool = False
+    source: str, settings: FileSettings, wanted: Wanted, growing: GrowingFile | None = None
 ) -> Iterator[tuple[int, bytes | Record | Rejected]]:
     name, format = name_of(source), format_of(source, settings)
     rows: Rows
@@ -114,7 +118,7 @@ def _read(
 
         rows = sheet_rows(source, settings.sheet, HeaderSearch(name, wanted).succeeds)
         return Table(name, wanted, settings.header_rows).records(rows)
-    pieces = read_pieces(source, settings.encoding, follow)
+    pieces = read_pieces(source, settings.encoding, growing)
     if format in _DELIMITERS:
         delimiter = settings.delimiter or _DELIMITERS[format]
         file = DelimitedFile(name, delimiter, settings.encoding, settings.quotes)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.settings import SourceSettings, TallySettings
 from kakite.files.batches import batches
+from kakite.files.follow import follow_files
 from kakite.files.lines import is_live, name_of
-from kakite.files.read import format_of, read_values, sources
+from kakite.files.read import read_values, sources
 from kakite.records.registry.settings import REGISTRY_FORMATS
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,11 @@ _POLICY_UNKNOWN = (
 
 
 def read_entries(settings: TallySettings, follow: bool = False) -> Iterator[list[Entry]]:
-    """With `follow`, a topic or the last file is read on as it grows."""
+    """With `follow`, a topic or the last file is read on as it grows.
+
+    An empty batch then says that all there is has just been read, and `SourceReplacedError` that
+    what was read no longer stands.
+    """
     if settings.topic:
         entries = _from_topic(settings, settings.topic, follow)
     else:
@@ -32,19 +37,10 @@ def read_entries(settings: TallySettings, follow: bool = False) -> Iterator[list
 
 
 def _from_files(settings: SourceSettings, files: list[str], follow: bool) -> Iterator[list[Entry]]:
-    for place, source in enumerate(files, 1):
-        name, growing = (
-            name_of(source),
-            follow and place == len(files) and _can_grow(source, settings),
-        )
-        rows = read_values(source, settings, follow=growing)
-        for batch in batches(rows, live=growing or is_live(source)):
-            yield [Entry(name, row.line, row.value, name) for row in batch]
-
-
-def _can_grow(source: str, settings: SourceSettings) -> bool:
-    plain = settings.encoding == "utf-8" and not source.lower().endswith(".gz")
-    return plain and not is_live(source) and format_of(source, settings) == "json"
+    once = (each for file in files for each in batches(read_values(file, settings), is_live(file)))
+    for batch in follow_files(files, settings) if follow else once:
+        name = name_of(batch[0].source) if batch else ""
+        yield [Entry(name, row.line, row.value, name) for row in batch]
 
 
 def _from_topic(settings: SourceSettings, topic: str, follow: bool) -> Iterator[list[Entry]]:

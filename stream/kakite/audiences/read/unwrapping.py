@@ -30,7 +30,7 @@ def unwrapped(
                 if not patient:
                     raise
                 outage.wait_out()
-        yield [
+        rows = [
             row
             for entry, record in zip(entries, records, strict=True)
             for row in (
@@ -39,6 +39,8 @@ def unwrapped(
                 else [entry._replace(value=as_json(record))]
             )
         ]
+        if rows or not entries:  # an empty batch means the end
+            yield rows
 
 
 def _changes(entry: Entry, event: Record | None, settings: TallySettings) -> Iterator[Entry]:

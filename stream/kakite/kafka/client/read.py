@@ -4,12 +4,13 @@ import time
 from collections.abc import Iterator
 
 from kafka import OffsetSpec
-from kafka.errors import KafkaTimeoutError
+from kafka.errors import KafkaError, KafkaTimeoutError
 
+from kakite.errors import SourceReplacedError
 from kakite.kafka.client.batches import ConsumedRecord
 from kakite.kafka.client.clients import open_admin, open_consumer
-from kakite.kafka.client.consumer import Polled
-from kakite.kafka.client.failures import explained
+from kakite.kafka.client.consumer import Consumer, Polled
+from kakite.kafka.client.failures import PERMANENT, explained
 from kakite.kafka.client.settings import ConnectionSettings
 from kakite.kafka.client.topics import (
     Offsets,
@@ -21,6 +22,8 @@ from kakite.kafka.client.topics import (
 POLL_MS = 200
 # Long enough for the broker to abort the open transaction of a worker that died.
 PATIENCE_S = 30
+LOOK_EVERY_S = 1
+LOOK_TIMEOUT_MS = 2000
 
 
 def read_topic(
@@ -28,7 +31,8 @@ def read_topic(
 ) -> Iterator[list[ConsumedRecord]]:
     """Batches of a topic's records from its beginning, each partition's in order.
 
-    Stops at the present end or, with `follow`, goes on, with an empty batch whenever it is idle.
+    Stops at the present end or, with `follow`, goes on. An empty batch then says that it has
+    reached an end that the brokers have just confirmed, so none comes while they are down.
     """
     with explained(settings):
         with open_admin(settings) as admin:
@@ -81,5 +85,34 @@ def before(polled: Polled, ends: Offsets) -> Polled:
 def _follow(settings: ConnectionSettings, topic: str) -> Iterator[Polled]:
     with open_consumer(settings, auto_offset_reset="earliest") as consumer:
         consumer.subscribe([topic])
+        ends: Offsets = {}
+        unreached, next_look = False, 0.0
         while True:
-            yield consumer.poll(POLL_MS)
+            if polled := consumer.poll(POLL_MS):
+                yield polled
+            if time.monotonic() >= next_look:
+                latest = _ends(consumer)
+                if any(end < ends.get(partition, 0) for partition, end in latest.items()):
+                    raise SourceReplacedError
+                ends, unreached = latest or ends, bool(latest)
+                next_look = time.monotonic() + LOOK_EVERY_S
+            if unreached and _has_reached(consumer, ends):
+                unreached = False
+                yield {}
+
+
+def _ends(consumer: Consumer) -> Offsets:
+    """None of them if the brokers do not answer."""
+    try:
+        ends: Offsets = consumer.end_offsets(list(consumer.assignment()), LOOK_TIMEOUT_MS)
+    except PERMANENT:
+        raise
+    except KafkaError:
+        return {}
+    return ends
+
+
+def _has_reached(consumer: Consumer, ends: Offsets) -> bool:
+    return consumer.assignment() == ends.keys() and all(
+        (consumer.position(partition, POLL_MS) or 0) >= end for partition, end in ends.items()
+    )

@@ -1,0 +1,59 @@
+import os
+from contextlib import closing
+
+import pytest
+
+from kakite.errors import SourceReplacedError
+from kakite.files.follow import follow_files
+from kakite.files.settings import FileSettings
+
+OLD = b'{"n": 1}\n{"n": 2}\n{"n": 3}\n'
+
+
+def until_the_end(batches):
+    return [row.value for batch in iter(batches.__next__, []) for row in batch]
+
+
+def overwrite(content):
+    def change(path):
+        with path.open("r+b") as file:
+            file.write(content)
+        os.utime(path, (0, 0))  # two writes in one tick of the clock have the same time
+
+    return change
+
+
+def rename(path):
+    path.with_name("new").write_bytes(OLD + OLD)
+    path.with_name("new").replace(path)
+
+
+CHANGES = {
+    "truncated": lambda path: os.truncate(path, 9),
+    "renamed over": rename,
+    "deleted": lambda path: path.unlink(),
+    "edited in the middle": overwrite(OLD.replace(b"2", b"9")),
+    "overwritten by more": overwrite(OLD.replace(b"2", b"9") + OLD),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("place", [0, 1], ids=["earlier", "growing"])
+def test_a_change_to_what_was_read_is_noticed_before_any_new_row(tmp_path, place, change):
+    paths = [tmp_path / "a.jsonl", tmp_path / "b.jsonl"]
+    for path in paths:
+        path.write_bytes(OLD)
+    with closing(follow_files([*map(str, paths)], FileSettings())) as batches:
+        assert until_the_end(batches) == 2 * OLD.splitlines()
+        CHANGES[change](paths[place])
+        with pytest.raises(SourceReplacedError):
+            next(filter(None, batches))
+
+
+def test_the_end_is_told_only_after_the_last_row_and_a_table_is_still_watched(tmp_path):
+    (path := tmp_path / "a.csv").write_text("n\n" + "1\n" * 2500)
+    batches = follow_files([str(path)], FileSettings())
+    assert len(until_the_end(batches)) == 2500
+    path.write_text("n\n2\n")
+    with pytest.raises(SourceReplacedError):
+        next(batches)
