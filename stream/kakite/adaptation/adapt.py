@@ -16,7 +16,6 @@ from kakite.adaptation.settings import MethodName
 from kakite.arrays import Floats, Ints
 from kakite.corpus.corpus import MIN_WRITERS, Corpus
 from kakite.errors import KakiteError
-from kakite.evaluation.rehearsal import REHEARSAL
 from kakite.mix.evidence import gather
 from kakite.mix.followed import follow
 from kakite.mix.tracker import Tracker
@@ -144,7 +143,7 @@ def _changes(old: Model, new: Model, pool: Pool, choices: list[Choice]) -> Itera
 
 def _served(model: Model, scores: Scores) -> Iterator[Served]:
     evidence = gather(model, replace(scores, p=model.predict(scores.features, scores.length)))
-    held = Tracker(model, REHEARSAL).observe(evidence)
+    held = Tracker(model, name=None).observe(evidence)
     followed = follow(model, evidence, held, model.may_label(scores.features))
     for attribute, made in zip(model.attributes, followed.decisions, strict=True):
         width = float((made.last - made.first + 1).mean()) if attribute.decades else None

@@ -9,14 +9,9 @@ import numpy as np
 from kakite.arrays import Floats, Ints
 from kakite.corpus.corpus import Corpus, Labels
 from kakite.evaluation.outcomes import Outcomes
-from kakite.mix import tracker
 from kakite.pipeline.pipeline import Pipeline
 from kakite.records.estimates import UNITS, Decisions, Domain, Mix
 from kakite.records.labels import UNKNOWN
-
-REHEARSAL = "(rehearsal)"
-"""The name of a stream that is only tried out. What its tracker would log is no event."""
-tracker.log.addFilter(lambda record: getattr(record, "stream", None) != REHEARSAL)
 
 _BATCH = 2000
 
@@ -40,7 +35,7 @@ class Rehearsal:
 
 def rehearse(pipeline: Pipeline, corpus: Corpus, declaring: float) -> Rehearsal:
     """The stream sees the labels of a random share of the writers, each after its own estimate."""
-    model, stream = pipeline.model, pipeline.tracker(REHEARSAL)
+    model, stream = pipeline.model, pipeline.tracker(name=None)
     declared, text = _declared(corpus, declaring), pipeline.settings.text_field[0]
     records = [{**each, text: own} for each, own in zip(corpus.records, corpus.texts, strict=True)]
     batches = []

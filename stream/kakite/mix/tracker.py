@@ -38,12 +38,13 @@ class Tracker:
 
     Attributes not named in `start` begin at the model's own mix. A `fixed` tracker applies
     nothing that it learns, and still judges the domain. `targets` default to the model's.
+    One with no `name` is only tried out, so what happens to it is not logged.
     """
 
     def __init__(
         self,
         model: Model,
-        name: str,
+        name: str | None,
         start: Mapping[str, Mix] | None = None,
         fixed: bool = False,
         targets: Targets | None = None,
@@ -199,7 +200,7 @@ class Tracker:
         if domain != self.domain:
             details = {"domain": domain, "drift": round(self.drift, 4), "advice": ADVICE[domain]}
             level = logging.WARNING if domain == "shifted" else logging.INFO
-            log.log(level, "domain changed", extra=self._place() | details)
+            self._log(level, "domain changed", details)
             self.domain = domain
 
     def _reseat(self) -> None:
@@ -240,7 +241,8 @@ class Tracker:
                     "prior_version": self._versions[index],
                     "cause": cause,
                 }
-                log.info("prior rebalanced", extra=self._place() | details)
+                self._log(logging.INFO, "prior rebalanced", details)
 
-    def _place(self) -> dict[str, object]:
-        return {"stream": self.name, "records": self.records}
+    def _log(self, level: int, event: str, details: Mapping[str, object]) -> None:
+        if self.name is not None:
+            log.log(level, event, extra={"stream": self.name, "records": self.records, **details})

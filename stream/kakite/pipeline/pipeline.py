@@ -81,7 +81,7 @@ class Pipeline:
         """The fields that the settings name, besides the text."""
         return [path for name, paths in self.asked.items() if name != TEXT for path in paths]
 
-    def tracker(self, name: str, saved: bytes | None = None) -> Tracker:
+    def tracker(self, name: str | None, saved: bytes | None = None) -> Tracker:
         """A partition's tracker: a new one, or one that goes on from what `Tracker.save` gave."""
         fixed = self.settings.prior == "fixed"
         tracker = Tracker(self.model, name, self._starting_priors, fixed, self._targets)
