@@ -38,8 +38,6 @@ def test_a_telling_field_moves_the_prior_and_leaves_the_texts_evidence(world, te
 
     evidence = np.log(made.p / made.prior)[-50:, :2] @ [1, -1]
     assert np.corrcoef(evidence, np.log(texts.scores.p[0][-50:]) @ [1, -1])[0, 1] > 0.999
-    shown = [made.beliefs[each].priors[0].mix for each in made.belief]
-    np.testing.assert_array_equal(shown, made.prior[:, :2])
 
 
 @pytest.mark.parametrize("values", [5, 100, 10**9])

@@ -31,7 +31,7 @@ AFTERWARDS = EVENTFUL[:700]
 def published(world, tracker, texts):
     made = world.read(tracker, texts)
     columns = [made.p, *(np.c_[x.verdict, x.first, x.last] for x in made.decisions)]
-    beliefs = [made.beliefs[each] for each in made.belief]
+    beliefs = [(made.beliefs[at], *x) for at, x in zip(made.belief, made.prior, strict=True)]
     return list(zip(beliefs, np.hstack(columns).tolist(), strict=True))
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 
@@ -52,7 +51,7 @@ def rehearse(pipeline: Pipeline, corpus: Corpus, declaring: float) -> Rehearsal:
     for index, (attribute, labels) in enumerate(zip(model.attributes, corpus.labels, strict=True)):
         if (rows := labels.known).any():
             outcomes = _outcomes(corpus, labels, [made.decisions[index] for made in estimates])
-            prior = np.mean([each.priors[index].mix for each in compress(beliefs, rows)], axis=0)
+            prior = np.vstack([made.prior(index) for made in estimates])[rows].mean(axis=0)
             plain = np.exp(evidence[rows, model.columns[index]]) * attribute.prior
             attributes[attribute.name] = Rehearsed(
                 outcomes.take(rows), tuple(prior.tolist()), plain

@@ -1,7 +1,7 @@
 """What a tracker makes of some records: their priors, their probabilities and their decisions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from kakite.mix.history import History, informed
 from kakite.mix.rounding import rounded_rows
 from kakite.model.decision import decide_adjusted
 from kakite.model.model import Model
-from kakite.records.estimates import Belief, Decisions, Prior
+from kakite.records.estimates import UNITS, Belief, Decisions, Estimates, Prior
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,32 @@ class InForce:
 
 @dataclass(frozen=True)
 class Followed:
-    """`p` and `prior` are (n, k). `belief`, (n,), indexes `beliefs`, which have those priors."""
+    """`p` and `prior` are (n, k). `belief`, (n,), indexes `beliefs`, those of the audiences.
+
+    Unless the priors are `shared` with those, context or history has moved them.
+    `foretold` is as in `Estimates`.
+    """
 
     p: Floats
     prior: Floats
     beliefs: list[Belief]
     belief: Ints
     decisions: tuple[Decisions, ...]
+    shared: bool
+    foretold: Mask | bool
+
+    def estimates(self, model: Model, status: Ints) -> Estimates:
+        made = Estimates(model.schema, status, self.decisions, self.beliefs, self.belief)
+        if self.shared:
+            return made
+        # Codecs make a template for each belief, so a belief for each row would be slow.
+        beliefs = [
+            Belief(each.domain, tuple(Prior((), prior.version) for prior in each.priors))
+            for each in self.beliefs
+        ]
+        units = np.rint(self.prior * UNITS).astype(np.int64)
+        priors = tuple(units[:, own] for own in model.columns)
+        return replace(made, beliefs=beliefs, priors=priors, foretold=self.foretold)
 
 
 def follow(
@@ -91,21 +110,6 @@ def follow(
                 attribute, p[:, classes], strangers[:, classes], known, rules, own, enough
             )
         )
-    beliefs, belief = (held.beliefs, own) if prior is mix else _own_beliefs(held, prior, columns)
-    return Followed(p, prior, beliefs, belief, tuple(decisions))
-
-
-def _own_beliefs(held: InForce, prior: Floats, columns: Columns) -> tuple[list[Belief], Ints]:
-    """One belief for each distinct prior, and each row's place among them."""
-    places: dict[tuple[int, tuple[float, ...]], int] = {}
-    # Blocks often share a belief.
-    last = {belief: place for place, belief in enumerate(held.beliefs)}
-    same = np.array([last[belief] for belief in held.beliefs])[held.own]
-    rows = zip(same.tolist(), map(tuple, prior.tolist()), strict=True)
-    belief = np.array([places.setdefault(row, len(places)) for row in rows])
-    beliefs = []
-    for own, mix in places:
-        parts = zip(columns.classes, held.beliefs[own].priors, strict=True)
-        priors = tuple(Prior(mix[classes], old.version) for classes, old in parts)
-        beliefs.append(Belief(held.beliefs[own].domain, priors))
-    return beliefs, belief
+    foretold = history.declared >= 0 if history else False
+    shared = prior is mix
+    return Followed(p, prior, held.beliefs, own, tuple(decisions), shared, foretold)

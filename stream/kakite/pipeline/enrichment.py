@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+import numpy as np
+
 from kakite.arrays import Ints
 from kakite.mix.tracker import Tracker
 from kakite.pipeline.facts import MessageKeys
@@ -11,6 +13,7 @@ from kakite.pipeline.pipeline import Partitions, Pipeline, Row, Scored
 from kakite.records.census import Census
 from kakite.records.codecs.codec import Body, Codec
 from kakite.records.estimates import Estimates
+from kakite.records.labels import UNKNOWN
 from kakite.records.record import Value
 
 
@@ -26,7 +29,10 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Enriched:
-    """`outputs` has a list for each partition, and in it an entry for each of its values."""
+    """`outputs` has a list for each partition, and in it an entry for each of its values.
+
+    `declared` has the labels that can judge the estimates: not those that a writer gave before.
+    """
 
     outputs: list[list[Value]]
     estimates: Estimates
@@ -70,4 +76,5 @@ class Enrichment:
         outputs = self.codec.encode(prepared.bodies, estimates)
         ends = accumulate((count for _, count in partitions), initial=0)
         batches = [outputs[start:stop] for start, stop in pairwise(ends)]
-        return Enriched(batches, estimates, prepared.declared, prepared.census)
+        declared = np.where(estimates.foretold, UNKNOWN, prepared.declared)
+        return Enriched(batches, estimates, declared, prepared.census)

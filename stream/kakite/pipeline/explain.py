@@ -3,11 +3,9 @@
 from dataclasses import replace
 
 from kakite.errors import KakiteError
-from kakite.mix.followed import follow
 from kakite.mix.tracker import Tracker
 from kakite.model.explain import Explanation, explain
 from kakite.pipeline.pipeline import Inputs, Pipeline
-from kakite.records.estimates import Estimates
 from kakite.records.fields import text_as_record
 from kakite.records.schema import annotations
 
@@ -24,10 +22,8 @@ def explain_next(pipeline: Pipeline, tracker: Tracker, inputs: Inputs) -> Explan
     """The one record of `inputs`, with the estimates that it would get if it came next."""
     model, scored = pipeline.model, pipeline.score(inputs)
     held = tracker.in_force(inputs.facts)
-    made = follow(model, scored.evidence, held, scored.may_label)
-    [published] = annotations(
-        Estimates(model.schema, scored.status, made.decisions, made.beliefs, made.belief)
-    )
+    made = pipeline.follow(scored, held)
+    [published] = annotations(made.estimates(model, scored.status))
     slope = held.corrections[held.own[0]].slope
     [context] = tracker.context(inputs.facts.context)
 

@@ -127,10 +127,7 @@ class Pipeline:
             for (tracker, _), (start, stop) in zip(partitions, pairwise(ends), strict=True)
         ]
         held = InForce.joined(parts, self.model.columns[-1].stop)
-        made = self.follow(scored, held)
-        return Estimates(
-            self.model.schema, scored.status, made.decisions, made.beliefs, made.belief
-        )
+        return self.follow(scored, held).estimates(self.model, scored.status)
 
     def follow(self, scored: Scored, held: InForce, history: History | None = None) -> Followed:
         return follow(self.model, scored.evidence, held, scored.may_label, history, self._targets)

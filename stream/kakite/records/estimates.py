@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
-from kakite.arrays import Ints
+import numpy as np
+
+from kakite.arrays import Floats, Ints, Mask
 
 # Probabilities are published in whole parts of this many.
 UNITS = 10_000
@@ -26,6 +28,8 @@ class Status(IntEnum):
 
 @dataclass(frozen=True)
 class Prior:
+    """An empty `mix` stands for one that differs from row to row."""
+
     mix: Mix
     version: int = 0
 
@@ -73,6 +77,9 @@ class Estimates:
     """`status` and `belief`, a place in `beliefs`, have shape (rows,).
 
     There are `decisions` for each attribute. They mean something only where a row was SCORED.
+    Where context or history gives rows priors of their own, the beliefs have no mixes, and
+    `priors` has them in UNITS, shape (rows, classes), for each attribute.
+    `foretold`, (rows, attributes), marks an estimate that rests on an earlier declaration.
     """
 
     schema: Schema
@@ -80,3 +87,11 @@ class Estimates:
     decisions: tuple[Decisions, ...]
     beliefs: list[Belief]
     belief: Ints
+    priors: tuple[Ints, ...] = ()
+    foretold: Mask | bool = False
+
+    def prior(self, attribute: int) -> Floats:
+        """(rows, classes) What each row shows as its `prior`."""
+        if self.priors:
+            return self.priors[attribute] / UNITS
+        return np.array([each.priors[attribute].mix for each in self.beliefs])[self.belief]

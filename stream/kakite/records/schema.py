@@ -35,13 +35,14 @@ DOMAINS = ("ok", "shifted", "unknown")
 REASON_BY_STATUS = {Status.NO_TEXT: "no_text", Status.NOT_JAPANESE: "not_japanese"}
 REASON_BY_VERDICT = {TOO_LITTLE_EVIDENCE: "too_little_evidence", LOW_CONFIDENCE: "low_confidence"}
 REASONS = (*REASON_BY_STATUS.values(), *REASON_BY_VERDICT.values())
+_OF_THE_TEXT = {"label", "range", "p"}
 
 # Turns a label, a number or None into what a codec writes for it.
 Spell = Callable[[object], object]
 
 
 def annotation(schema: Schema, belief: Belief, status: int, cells: Iterator[object]) -> Record:
-    """The value of `kakite` for one row. A row that was scored takes its `cells` in turn."""
+    """The value of `kakite` for one row. It takes the row's `cells` in turn."""
     unscored = REASON_BY_STATUS.get(status)  # type: ignore[call-overload]
     whole: Record = {
         "schema_version": SCHEMA_VERSION,
@@ -49,27 +50,34 @@ def annotation(schema: Schema, belief: Belief, status: int, cells: Iterator[obje
         "domain": belief.domain,
     }
     for attribute, prior in zip(schema.attributes, belief.priors, strict=True):
-        estimate = whole[attribute.name] = {
-            "label": None if unscored else next(cells),
-            "abstain_reason": unscored or next(cells),
+        estimate: Record = {
+            "label": next(cells),
+            "abstain_reason": next(cells),
             "prior_version": prior.version,
         }
         if attribute.decades:
-            estimate["range"] = None if unscored else {"min": next(cells), "max": next(cells)}
-        estimate["p"] = None if unscored else dict(zip(attribute.classes, cells, strict=False))
-        estimate["prior"] = dict(zip(attribute.classes, prior.mix, strict=True))
+            estimate["range"] = {"min": next(cells), "max": next(cells)}
+        estimate["p"] = dict(zip(attribute.classes, cells, strict=False))
+        estimate["prior"] = dict(zip(attribute.classes, prior.mix or cells, strict=False))
+        if unscored:
+            estimate |= dict.fromkeys(estimate.keys() & _OF_THE_TEXT, None)
+            estimate["abstain_reason"] = unscored
+        whole[attribute.name] = estimate
     return whole
 
 
 def cells_of(estimates: Estimates, spell: Spell) -> Iterator[tuple[Any, ...]]:
     """For each row, all that `annotation` takes. They are looked up, not spelled, row by row."""
     columns: list[NDArray[np.object_]] = []
-    for attribute, decided in zip(estimates.schema.attributes, estimates.decisions, strict=True):
+    for at, attribute in enumerate(estimates.schema.attributes):
+        decided = estimates.decisions[at]
         labels, reasons, youngest, oldest = _spellings(attribute, spell)
         columns += labels[decided.verdict], reasons[decided.verdict]
         if attribute.decades:
             columns += youngest[decided.first], oldest[decided.last]
         columns += list(_probabilities(spell)[decided.units.T])
+        if estimates.priors:
+            columns += list(_probabilities(spell)[estimates.priors[at].T])
     return zip(*(column.tolist() for column in columns), strict=True)
 
 

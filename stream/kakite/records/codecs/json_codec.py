@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import repeat
+from itertools import count, repeat
 
 import orjson
 
 from kakite.records.codecs import json_bytes
 from kakite.records.codecs.codec import Decoded
+from kakite.records.codecs.json_rows import json_pieces
 from kakite.records.codecs.parsing import parse, parse_text
+from kakite.records.codecs.shape import Cell, Writer, template
 from kakite.records.estimates import Belief, Estimates, Schema, Status
 from kakite.records.fields import text_as_record
 from kakite.records.record import Rejected, Value
@@ -33,12 +35,12 @@ class JsonCodec:
     def encode(self, bodies: Sequence[Value], estimates: Estimates) -> list[Value]:
         """Filling a template for each belief with ready-made pieces beats dumping a dict."""
         schema, beliefs = estimates.schema, estimates.beliefs
-        templates = [_template(schema, belief, Status.SCORED) for belief in beliefs]
+        templates = [_template(schema, belief) for belief in beliefs]
         columns = estimates.belief.tolist(), estimates.status.tolist()
         return [
             json_bytes.append(
                 body,
-                _template(schema, beliefs[at], status) % () if status else templates[at] % cells,
+                _unscored(schema, beliefs[at], status)(cells) if status else templates[at] % cells,
             )
             if isinstance(body, bytes)
             else body
@@ -67,10 +69,16 @@ class TextCodec(JsonCodec):
 
 
 @lru_cache(maxsize=4096)
-def _template(schema: Schema, belief: Belief, status: Status) -> bytes:
-    """An annotation with `%b` in place of each cell."""
-    with_gaps = orjson.dumps(annotation(schema, belief, status, repeat(_GAP)))
+def _template(schema: Schema, belief: Belief) -> bytes:
+    """A scored row's annotation with `%b` in place of each cell."""
+    with_gaps = orjson.dumps(annotation(schema, belief, Status.SCORED, repeat(_GAP)))
     return with_gaps.replace(b"%", b"%%").replace(b"\0", b"%b")
+
+
+@lru_cache(maxsize=4096)
+def _unscored(schema: Schema, belief: Belief, status: Status) -> Writer:
+    note = annotation(schema, belief, status, map(Cell, count()))
+    return template([b"{", *json_pieces(note), b"}"])
 
 
 def with_likely_format(value: bytes, rejected: Rejected) -> Rejected:

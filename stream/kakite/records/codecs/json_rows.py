@@ -29,14 +29,15 @@ def on_one_line(value: bytes) -> bytes:
 
 
 def _writer(values: Record) -> Writer:
-    return template(_members(values))
+    return template(json_pieces(values))
 
 
-def _members(values: Record) -> Iterator[bytes | Cell]:
+def json_pieces(values: Record) -> Iterator[bytes | Cell]:
+    """The members of an object, without its braces."""
     for at, (name, value) in enumerate(values.items()):
         yield b"," * bool(at) + orjson.dumps(name) + b":"
         if isinstance(value, dict):
-            yield from (b"{", *_members(value), b"}")
+            yield from (b"{", *json_pieces(value), b"}")
         else:
             yield value if isinstance(value, Cell) else orjson.dumps(value)
 
