@@ -36,7 +36,7 @@ from benchmarks.replay import (
 from benchmarks.unseen import COLUMNS, cells
 from kakite.adaptation.adapt import Adapted, adapt
 from kakite.corpus.corpus import Corpus, Labels
-from kakite.evaluation.job import evaluate_files
+from kakite.evaluation.job import evaluate_models
 from kakite.evaluation.measures import log_losses
 from kakite.evaluation.settings import EvaluateSettings
 from kakite.mix.evidence import Facts, gather
@@ -247,7 +247,7 @@ def verdict(records: list[dict], *models: Path):
         (path := Path(scratch, "texts.jsonl")).write_bytes(b"\n".join(map(orjson.dumps, records)))
         writer = "writer" if "writer" in records[0] else None
         settings = EvaluateSettings(files=str(path), model=map(str, models), writer_field=writer)
-        return evaluate_files(settings, lambda note: None).verdict
+        return evaluate_models(settings, None, lambda note: None).verdict
 
 
 def verdicts(folder, tuning, seeds) -> None:

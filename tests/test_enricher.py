@@ -51,9 +51,9 @@ def test_a_missing_value_of_a_table_is_no_text_and_no_label(missing):
 @pytest.mark.parametrize(
     ("records", "message"),
     [
-        (["満足", 5], "record 1 is a number"),
+        (["満足", 5], "record 1: it is a number"),
         (["満足", {"text": 5}], "record 1: the field text is a number"),
-        (["満足", 0.5], "record 1 is a number"),
+        (["満足", 0.5], "record 1: it is a number"),
         (pd.DataFrame({"text": ["満足"]}), "takes a column"),
         ("満足", "pass a single one to enrich"),
     ],

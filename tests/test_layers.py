@@ -20,7 +20,7 @@ LAYERS = [
     "training",
     "evaluation audiences",
     "adaptation",
-    "dashboard",
+    "dashboard library",
     "cli",
 ]
 # Within `audiences`, records flow through these in turn.

@@ -1,19 +1,35 @@
 """Who writes a Japanese text: gender and age estimates that say when they cannot tell."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from kakite.errors import KakiteError
 
-__all__ = ["Enricher", "KakiteError"]
+__all__ = [
+    "AdaptResult",
+    "Enricher",
+    "EvaluateResult",
+    "ExplainResult",
+    "KakiteError",
+    "adapt",
+    "evaluate",
+    "explain",
+]
 
 if TYPE_CHECKING:
     from kakite.enricher import Enricher
+    from kakite.library.adapt import AdaptResult, adapt
+    from kakite.library.evaluate import EvaluateResult, evaluate
+    from kakite.library.explain import ExplainResult, explain
 else:
 
     def __getattr__(name):
         # The command line imports this package too, and `--help` must not wait for NumPy.
-        if name != "Enricher":
+        if name not in __all__:
             raise AttributeError(f"module 'kakite' has no attribute {name!r}")
-        from kakite.enricher import Enricher
+        command = name.removesuffix("Result").lower()
+        module = "enricher" if name == "Enricher" else f"library.{command}"
+        return getattr(import_module(f"kakite.{module}"), name)
 
-        return Enricher
+    def __dir__():
+        return __all__

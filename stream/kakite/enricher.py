@@ -1,20 +1,28 @@
-"""The library: the pipeline, for texts and dicts."""
+"""The library: the pipeline, for texts, dicts and frames."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kakite.errors import KakiteError
-from kakite.model.explain import Explanation
+from kakite.files.header import Wanted
+from kakite.library.arguments import is_frame, is_series
+from kakite.library.explain import ExplainResult
 from kakite.pipeline.explain import explain_next
 from kakite.pipeline.pipeline import Inputs, Pipeline
 from kakite.pipeline.settings import PipelineSettings
+from kakite.records import flat
 from kakite.records.field_check import FieldCheck
-from kakite.records.fields import is_null, text_as_record
-from kakite.records.record import Record, describe
+from kakite.records.fields import text_as_record
+from kakite.records.python_values import plain_value
+from kakite.records.record import Record, Rejected, describe
 from kakite.records.schema import KEY, annotations
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Scoring takes far more memory than its result, so a long list goes through in pieces.
 _BATCH = 1000
@@ -62,7 +70,7 @@ class Enricher:
             "timezone": timezone,
         }
         self._pipeline = Pipeline(
-            PipelineSettings.check({"model": str(model), "prior": prior, **settings})
+            PipelineSettings.check({"model": model, "prior": prior, **settings})
         )
         self._tracker = self._pipeline.tracker("library", state)
         self._check = FieldCheck(self._pipeline.asked, spell=str)
@@ -80,31 +88,45 @@ class Enricher:
         if isinstance(records, str | Mapping):
             raise KakiteError("enrich_many takes several records; pass a single one to enrich")
         if hasattr(records, "columns"):  # iterating a frame gives the names of its columns
-            raise KakiteError('enrich_many takes a column, or frame.to_dict("records")')
+            raise KakiteError("enrich_many takes a column; pass a pandas frame to enrich_frame")
         given = list(records)
-        # All are read before any is scored, so that a bad one changes nothing.
-        batches = [self._read(given, start) for start in range(0, len(given), _BATCH)]
-        estimated: list[Record] = []
+        batches = self._read(map(self._as_record, given))
         with self._lock:
-            for inputs in batches:
-                self._check.add(inputs.census)
-                scored = self._pipeline.score(inputs)
-                partitions = [(self._tracker, len(inputs.texts))]
-                estimated += annotations(self._pipeline.estimate(scored, partitions))
-            self._check.warn()  # this call may be the last
+            notes = list(chain.from_iterable(self._annotate(batches)))
         return [
             {**record, KEY: each} if isinstance(record, Mapping) else {"text": record, KEY: each}
-            for record, each in zip(given, estimated, strict=True)
+            for record, each in zip(given, notes, strict=True)
         ]
 
-    def explain(self, record: str | Mapping[str, Any] | None) -> Explanation:
+    def enrich_frame(self, frame: "pd.DataFrame | pd.Series[Any]") -> "pd.DataFrame":
+        """A copy of a pandas frame, with the columns that `kakite enrich` adds to a CSV file.
+
+        A Series is the column of texts. The rows are one stream, from the first to the last.
+        """
+        pipeline, source = self._pipeline, frame
+        if is_series(frame):
+            source = frame.to_frame(pipeline.settings.text_field[0])
+            frame = frame.to_frame("text" if frame.name is None else frame.name)
+        if not (is_frame(frame) and is_frame(source)):
+            raise KakiteError("enrich_frame takes a pandas frame; pass others to enrich_many")
+        from kakite.files import frames
+
+        wanted = Wanted(pipeline.settings.text_field, optional=pipeline.other_fields)
+        batches = self._read(frames.records(source, wanted, only_wanted=True))
+        with self._lock:
+            return frames.with_estimates(
+                frame, self._annotate(batches), flat.columns(pipeline.model.schema)
+            )
+
+    def explain(self, record: str | Mapping[str, Any] | None) -> ExplainResult:
         """What each word and each context field would add, if this record came next.
 
         Nothing is learnt from it.
         """
-        inputs = self._read([record], 0)
+        [inputs] = self._read([self._as_record(record)])
         with self._lock:
-            return explain_next(self._pipeline, self._tracker, inputs)
+            explanation = explain_next(self._pipeline, self._tracker, inputs)
+        return ExplainResult.of(explanation, self._pipeline.model.id)
 
     def save(self) -> bytes:
         """All that this enricher has learned of its stream, in under 64 KB."""
@@ -115,16 +137,30 @@ class Enricher:
         settings = self._pipeline.settings.model_dump(exclude_unset=True)
         return partial(type(self), **settings, state=self.save()), ()
 
-    def _read(self, given: Sequence[object], start: int) -> Inputs:
-        paths, rows = self._pipeline.settings.text_field, []
-        for index, record in enumerate(given[start : start + _BATCH], start):
-            if isinstance(record, str) or is_null(record):
-                record = text_as_record(record, paths)
-            if not isinstance(record, Mapping):
-                raise KakiteError(f"record {index} is {describe(record)}, not a text or a dict")
-            rows.append(record)
-        inputs = self._pipeline.read(rows)
-        for row, why in inputs.skipped.items():
-            if why:
-                raise KakiteError(f"record {start + row}: {why.message}")
-        return inputs
+    def _as_record(self, given: object) -> Record | Rejected:
+        value = plain_value(given)
+        if isinstance(given, str) or value is None:
+            return text_as_record(value, self._pipeline.settings.text_field)
+        if isinstance(value, dict):
+            return value
+        return Rejected("not_an_object", f"it is {describe(given)}, not a text or a dict")
+
+    def _read(self, records: Iterable[Record | Rejected]) -> list[Inputs]:
+        """All are read before any is scored, so that a bad one changes nothing."""
+        batches, rest = list[Inputs](), iter(records)
+        while rows := list(islice(rest, _BATCH)):
+            inputs = self._pipeline.read(rows)
+            for row, why in inputs.skipped.items():
+                if why:
+                    raise KakiteError(f"record {len(batches) * _BATCH + row}: {why.message}")
+            batches.append(inputs)
+        return batches
+
+    def _annotate(self, batches: list[Inputs]) -> Iterator[list[Record]]:
+        """The value of `kakite` for each record. The caller holds the lock."""
+        for inputs in batches:
+            self._check.add(inputs.census)
+            scored = self._pipeline.score(inputs)
+            partitions = [(self._tracker, len(inputs.texts))]
+            yield annotations(self._pipeline.estimate(scored, partitions))
+        self._check.warn()  # this call may be the last

@@ -2,7 +2,7 @@
 
 import json
 
-from kakite.evaluation.job import evaluate_files
+from kakite.evaluation.job import evaluate_models
 from kakite.evaluation.settings import EvaluateSettings
 from kakite.model import bundle
 
@@ -23,4 +23,4 @@ def saved(folder, corpus, *models):
 
 def evaluated(folder, corpus, *models, **settings):
     texts, paths = saved(folder, corpus, *models)
-    return evaluate_files(EvaluateSettings(files=texts, model=paths, **settings), print)
+    return evaluate_models(EvaluateSettings(files=texts, model=paths, **settings), None, print)

@@ -1,19 +1,26 @@
 """The work of `kakite adapt`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from kakite.adaptation.adapt import Adapted, adapt
 from kakite.adaptation.settings import AdaptSettings
 from kakite.adaptation.topic import read_newest
 from kakite.corpus.reading import read_corpus
+from kakite.files.read import FileRow
 from kakite.files.write import whole_file
 from kakite.model import bundle
 from kakite.pipeline.facts import read_context
 from kakite.records.field_check import CONTEXT
+from kakite.records.record import Record
 
 
-def adapt_bundle(settings: AdaptSettings, note: Callable[[str], None]) -> Adapted:
-    """Write the adapted bundle. `note` is told what became of the rows that were read."""
+def adapt_bundle(
+    settings: AdaptSettings, records: Iterable[FileRow[Record]] | None, note: Callable[[str], None]
+) -> Adapted:
+    """Write the adapted bundle.
+
+    `records` stand in for the files. `note` is told what became of the rows that were read.
+    """
     model = bundle.load(settings.model)
     with whole_file(settings.output, (*settings.files, *settings.source, settings.model)) as file:
         corpus, notes = read_corpus(
@@ -21,7 +28,7 @@ def adapt_bundle(settings: AdaptSettings, note: Callable[[str], None]) -> Adapte
             model.attributes,
             labelled="none",
             kept_fields={CONTEXT: settings.context_paths},
-            records=read_newest(settings) if settings.topic else None,
+            records=read_newest(settings) if settings.topic else records,
         )
         note("\n".join(notes))
         source = None

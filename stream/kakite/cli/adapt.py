@@ -1,11 +1,10 @@
 """`kakite adapt`."""
 
-from functools import partial
-
 import click
 
+import kakite
 from kakite.adaptation.settings import AdaptSettings
-from kakite.cli.command import command
+from kakite.cli.command import command, keywords, tell
 
 
 @command(AdaptSettings)
@@ -14,8 +13,4 @@ def adapt(settings: AdaptSettings) -> None:
 
     Give a few thousand texts. A hundred labels, on a random sample of them, make it better.
     """
-    from kakite.adaptation.account import account
-    from kakite.adaptation.job import adapt_bundle
-
-    adapted = adapt_bundle(settings, partial(click.echo, err=True))
-    click.echo("\n".join([*account(adapted), f"wrote {settings.output}"]))
+    click.echo(kakite.adapt(on_note=tell, **keywords(settings)))

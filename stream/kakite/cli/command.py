@@ -9,9 +9,10 @@ import click
 from pydantic import Field, SecretStr
 from pydantic.fields import FieldInfo
 
+from kakite import progress
 from kakite.cli.logs import start_logging
-from kakite.cli.sources import PREFIX, from_environment, from_toml, refuse_unknown
-from kakite.settings import Separator, Settings, flag
+from kakite.cli.sources import PREFIX, as_variable, from_environment, from_toml
+from kakite.settings import Separator, Settings, flag, refuse_unknown
 
 S = TypeVar("S", bound=Settings)
 
@@ -62,10 +63,11 @@ class SettingsCommand(click.Command):
         # One file or environment may serve several commands, so only what none has is unknown.
         if (variables.keys() | table.keys()) - self.fields.keys():
             known = {name for command in all_commands(ctx) for name in command.fields}
-            refuse_unknown(variables, known, None)
-            refuse_unknown(table, known, path)
+            refuse_unknown(variables, known, " in the environment", as_variable)
+            refuse_unknown(table, known, f" in {path}")
         values = table | {name: self._split(name, text) for name, text in variables.items()} | flags
         start_logging(_pick(CommonSettings, values).log_level)
+        progress.WANTED.set(True)
         self.action(_pick(self.settings, values))
 
     def _split(self, name: str, text: str) -> object:
@@ -77,6 +79,16 @@ class SettingsCommand(click.Command):
 def command(settings: type[S]) -> Callable[[Callable[[S], None]], SettingsCommand]:
     """Make a command of a function. Its name and docstring are the command's."""
     return lambda action: SettingsCommand(settings, action)
+
+
+def keywords(settings: Settings, *but: str) -> dict[str, Any]:
+    """What was given, as a function of the library takes it. No files are standard input."""
+    given = settings.model_fields_set.union([ARGUMENTS]).difference(but)
+    return {name: getattr(settings, name) for name in given}
+
+
+def tell(message: str) -> None:
+    click.echo(message, err=True)
 
 
 def all_commands(ctx: click.Context) -> Iterator[SettingsCommand]:

@@ -1,28 +1,32 @@
 """`kakite evaluate`."""
 
 import sys
-from functools import partial
+from typing import Literal
 
 import click
 import orjson
+from pydantic import Field
 
-from kakite.cli.command import command
+import kakite
+from kakite.cli.command import command, keywords, tell
 from kakite.evaluation.settings import EvaluateSettings
 
 
-@command(EvaluateSettings)
-def evaluate(settings: EvaluateSettings) -> None:
+class EvaluateCommandSettings(EvaluateSettings):
+    output_format: Literal["table", "json"] = Field("table", description="How to print.")
+
+
+@command(EvaluateCommandSettings)
+def evaluate(settings: EvaluateCommandSettings) -> None:
     """Judge what `run` would make of labelled texts, by writers that the model has not seen.
 
     With two models, the exit status is 0 if the second is no worse than the first, 3 if it is
     worse, and 4 if these texts cannot tell.
     """
-    from kakite.evaluation.comparison import EXIT_STATUS, Comparison
-    from kakite.evaluation.job import evaluate_files
-    from kakite.evaluation.tables import comparison_lines, terminal_lines
+    from kakite.evaluation.comparison import EXIT_STATUS
 
-    found = evaluate_files(settings, partial(click.echo, err=True))
-    lines = comparison_lines(found) if isinstance(found, Comparison) else terminal_lines(found)
-    click.echo(orjson.dumps(found) if settings.output_format == "json" else "\n".join(lines))
-    if isinstance(found, Comparison):
-        sys.exit(EXIT_STATUS[found.verdict.outcome])
+    result = kakite.evaluate(on_note=tell, **keywords(settings, "output_format"))
+    as_json = settings.output_format == "json"
+    click.echo(orjson.dumps(result.comparison or result.evaluation) if as_json else result)
+    if result.comparison:
+        sys.exit(EXIT_STATUS[result.verdict.outcome])

@@ -3,8 +3,6 @@
 import os
 import re
 import tomllib
-from collections.abc import Collection
-from difflib import get_close_matches
 from pathlib import Path
 
 from kakite.errors import KakiteError
@@ -32,15 +30,5 @@ def from_toml(path: Path) -> dict[str, object]:
     return {key.replace("-", "_"): value for key, value in table.items()}
 
 
-def refuse_unknown(names: Collection[str], known: Collection[str], path: Path | None) -> None:
-    """Name the first setting that no command has, in the TOML file or else the environment."""
-
-    def spell(name: str) -> str:
-        return name if path else PREFIX + name.upper()
-
-    for name in names:
-        if name not in known:
-            hints = [f"; did you mean {spell(like)}?" for like in get_close_matches(name, known, 1)]
-            raise KakiteError(
-                f"unknown setting {spell(name)} in {path or 'the environment'}{''.join(hints)}"
-            )
+def as_variable(name: str) -> str:
+    return PREFIX + name.upper()

@@ -20,6 +20,7 @@ from kakite.files.header import Wanted
 from kakite.files.lines import STDIN
 from kakite.files.read import FileRow, has_table, read_objects
 from kakite.model.attribute import Attribute
+from kakite.progress import hidden
 from kakite.records.categories import category_at, identifier_at
 from kakite.records.declared import Labeller, check_attributes
 from kakite.records.field_check import LABEL, TEXT, TIME, WRITER, Asked, FieldCheck
@@ -180,7 +181,7 @@ def _read(
         for row in records or read_objects(settings.model_copy(update={"files": files}), wanted)
     )
     seen = set[int]()
-    for source, row in tqdm(numbered, desc="reading", unit=" rows", leave=False, disable=None):
+    for source, row in tqdm(numbered, desc="reading", unit=" rows", leave=False, disable=hidden()):
         text = (
             row.value
             if isinstance(row.value, Rejected)

@@ -1,6 +1,6 @@
 """The work of `kakite evaluate`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from kakite.corpus.corpus import Corpus
 from kakite.corpus.reading import read_corpus
@@ -11,22 +11,26 @@ from kakite.evaluation.rehearsal import Rehearsal, rehearse
 from kakite.evaluation.report import html_report
 from kakite.evaluation.settings import EvaluateSettings
 from kakite.evaluation.verdict import judge
+from kakite.files.read import FileRow
 from kakite.files.write import whole_file
 from kakite.mix.rounding import rounded
 from kakite.pipeline.options import precision_targets
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.settings import PipelineSettings
 from kakite.records.field_check import CONTEXT, KEY_FIELD, WRITER
+from kakite.records.record import Record
 
 _SHARED = {"text_field", "writer_field", "key_field", "context_field", "precision", "prior"}
 
 
-def evaluate_files(
-    settings: EvaluateSettings, note: Callable[[str], None]
+def evaluate_models(
+    settings: EvaluateSettings,
+    records: Iterable[FileRow[Record]] | None,
+    note: Callable[[str], None],
 ) -> Evaluation | Comparison:
     """Judge one model or compare two, and write the report if one is asked for.
 
-    `note` is told what became of the rows that were read.
+    `records` stand in for the files. `note` is told what became of the rows that were read.
     """
     shared = settings.model_dump(include=_SHARED)
     pipelines = [Pipeline(PipelineSettings(model=name, **shared)) for name in settings.model]
@@ -34,7 +38,7 @@ def evaluate_files(
     if first.model.schema.attributes != pipelines[-1].model.schema.attributes:
         raise KakiteError("--model: two models need the same attributes and classes to be compared")
     fields = {name: first.asked[name] for name in (WRITER, KEY_FIELD, CONTEXT)}
-    corpus, notes = read_corpus(settings, first.model.attributes, "some", fields)
+    corpus, notes = read_corpus(settings, first.model.attributes, "some", fields, records)
     note("\n".join(notes))
     if not any(labels.known.any() for labels in corpus.labels):
         raise KakiteError("no row has both a Japanese text and a label of the model's classes")

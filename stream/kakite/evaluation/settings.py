@@ -1,7 +1,7 @@
 """What `kakite evaluate` is told."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -30,7 +30,6 @@ class EvaluateSettings(
         description="The share of the labelled writers whose labels the stream learns from, as "
         "under `run --label-field`. By default it sees none.",
     )
-    output_format: Literal["table", "json"] = Field("table", description="How to print.")
     report: Path | None = Field(None, description="Also write an HTML report with plots.")
 
     @model_validator(mode="after")

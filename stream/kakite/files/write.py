@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import BinaryIO
 
 from kakite.errors import KakiteError
@@ -87,7 +88,9 @@ def _removed_at_any_end(draft: Path) -> Iterator[None]:
         draft.unlink(missing_ok=True)
         sys.exit(128 + number)
 
-    numbers = [signal.Signals[f"SIG{name}"] for name in _FATAL]
+    # Python lets no other thread set a handler.
+    names = _FATAL if current_thread() is main_thread() else ()
+    numbers = [signal.Signals[f"SIG{name}"] for name in names]
     fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, end)

@@ -3,11 +3,13 @@
 from pydantic import Field
 
 from kakite.records.settings import RecordSettings
-from kakite.settings import Repeated, Settings
+from kakite.settings import PathOrName, Repeated, Settings
 
 
 class ModelSettings(Settings):
-    model: str = Field("reviews", description="`reviews`, `reviews-fast`, or a bundle's path.")
+    model: PathOrName = Field(
+        "reviews", description="`reviews`, `reviews-fast`, or a bundle's path."
+    )
 
 
 class PrecisionSettings(Settings):

@@ -56,6 +56,14 @@ def flatten(note: Record, columns: Iterable[Column]) -> Record:
     return flat
 
 
+def values_of(notes: list[Record], column: Column) -> list[Any]:
+    """Each annotation's value for one column."""
+    values: list[Any] = notes
+    for step in column.path:
+        values = [value and value[step] for value in values]
+    return values
+
+
 def columns_among(names: Iterable[str]) -> tuple[Column, ...]:
     """The columns of the annotation in a table or record with these names, if it has one."""
     return _columns_among(tuple(name for name in names if name.startswith(PREFIX)))

@@ -79,7 +79,7 @@ class Condition:
         else:
             self._options, self.unmatched = [self._compared(operator, operand)], {}
 
-    def test(self, entry: Entry, record: Record, raw: bytes) -> bool | Unread:
+    def test(self, entry: Entry, record: Record, raw: bytes | None) -> bool | Unread:
         value = lookup(record, self.path) if self.path else entry.time
         if isinstance(value, list):
             items = [(item, category_at({"": item}, "")) for item in value] or [(None, None)]

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from kakite.records.record import Rejected
+from kakite.records.record import Record, Rejected
 
 
 class Entry(NamedTuple):
     origin: str  # a file or a partition
     position: int  # a line or an offset
-    value: bytes | Rejected | None  # None is a tombstone
+    value: bytes | Record | Rejected | None  # None is a tombstone; a record came from memory
     stream: str  # what one tracker followed
     key: bytes | None = None
     time: int | None = None  # Unix milliseconds

@@ -23,7 +23,7 @@ class Filter:
         self._tested = self._passed = 0
         self.paths = list(dict.fromkeys(each.path for each in self._conditions if each.path))
 
-    def passes(self, entry: Entry, record: Record, raw: bytes) -> bool:
+    def passes(self, entry: Entry, record: Record, raw: bytes | None) -> bool:
         fails, causes = False, set[tuple[str, Unread]]()
         for condition in self._conditions:
             if isinstance(found := condition.test(entry, record, raw), Unread):

@@ -32,7 +32,7 @@ Segment = tuple[str | None, ...]
 
 class ParsedEntry(NamedTuple):
     entry: Entry
-    raw: bytes
+    raw: bytes | None
     record: Record
     annotation: Annotation
 
@@ -115,13 +115,13 @@ class RowReader:
     def _parse(self, entries: Sequence[Entry], problems: list[str]) -> list[ParsedEntry]:
         parsed = []
         for entry in entries:
-            if (raw := entry.value) is None:
+            if (value := entry.value) is None:
                 continue
-            record = raw if isinstance(raw, Rejected) else parse(raw)
+            raw, record = (value, parse(value)) if isinstance(value, bytes) else (None, value)
             found = record if isinstance(record, Rejected) else self._annotation(record)
             if isinstance(found, Rejected):
                 problems.append(f"{entry.place}: {found.message}")
-            elif isinstance(raw, bytes) and isinstance(record, dict):
+            elif isinstance(record, dict):
                 parsed.append(ParsedEntry(entry, raw, record, found))
         return parsed
 
@@ -169,7 +169,7 @@ class RowReader:
 def _names(
     parsed: list[ParsedEntry],
     path: str | None,
-    read: Callable[[Record, str, bytes], str | None] = category_at,
+    read: Callable[[Record, str, bytes | None], str | None] = category_at,
 ) -> list[str | None]:
     return [read(each.record, path, each.raw) for each in parsed] if path else [None] * len(parsed)
 

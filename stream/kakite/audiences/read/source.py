@@ -1,17 +1,21 @@
-"""Enriched records from files, standard input or a topic, in batches."""
+"""Enriched records from files, standard input, a topic or memory, in batches."""
 
 import logging
 from collections.abc import Iterator
+from itertools import islice
 
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.settings import SourceSettings, TallySettings
 from kakite.files.batches import batches
 from kakite.files.follow import follow_files
 from kakite.files.lines import is_live, name_of
-from kakite.files.read import read_values, sources
+from kakite.files.read import FileRow, read_values, sources
+from kakite.records.record import Record
 from kakite.records.registry.settings import REGISTRY_FORMATS
 
 log = logging.getLogger(__name__)
+
+_BATCH = 1000
 
 _POLICY_UNKNOWN = (
     "without the DescribeConfigs permission kakite cannot tell whether the topic is compacted, "
@@ -19,13 +23,17 @@ _POLICY_UNKNOWN = (
 )
 
 
-def read_entries(settings: TallySettings, follow: bool = False) -> Iterator[list[Entry]]:
+def read_entries(
+    settings: TallySettings, follow: bool = False, records: Iterator[FileRow[Record]] | None = None
+) -> Iterator[list[Entry]]:
     """With `follow`, a topic or the last file is read on as it grows.
 
     An empty batch then says that all there is has just been read, and `SourceReplacedError` that
-    what was read no longer stands.
+    what was read no longer stands. `records` are read in place of files.
     """
-    if settings.topic:
+    if records:
+        entries = _from_memory(records)
+    elif settings.topic:
         entries = _from_topic(settings, settings.topic, follow)
     else:
         entries = _from_files(settings, list(sources(settings)), follow)
@@ -34,6 +42,11 @@ def read_entries(settings: TallySettings, follow: bool = False) -> Iterator[list
     from kakite.audiences.read.unwrapping import unwrapped
 
     return unwrapped(entries, settings, patient=follow)
+
+
+def _from_memory(records: Iterator[FileRow[Record]]) -> Iterator[list[Entry]]:
+    while batch := list(islice(records, _BATCH)):
+        yield [Entry(row.source, row.line, row.value, row.source) for row in batch]
 
 
 def _from_files(settings: SourceSettings, files: list[str], follow: bool) -> Iterator[list[Entry]]:

@@ -22,9 +22,10 @@ def unwrapped(
     """If `patient`, an outage of the registry is waited out."""
     framing = framing_for(settings.format, settings)
     for entries in batches:
+        values = [as_json(x.value) if isinstance(x.value, dict) else x.value for x in entries]
         while True:
             try:
-                records = read_records(framing, [entry.value for entry in entries])
+                records = read_records(framing, values)
                 break
             except RegistryOutageError as outage:
                 if not patient:

@@ -1,0 +1,1 @@
+"""The commands as functions, which the commands themselves call. `kakite` exports them."""
