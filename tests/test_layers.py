@@ -10,6 +10,7 @@ LAYERS = [
     "records",
     "model",
     "mix",
+    "writers",
     "pipeline",
     "files kafka.client",
     "kafka",

@@ -85,6 +85,13 @@ class Evidence:
         return sample
 
 
+def log_ratio(model: Model, p: Floats) -> Floats:
+    """`Evidence.log_ratio` from (n, k) probabilities under the training prior."""
+    trained = np.concatenate([attribute.prior for attribute in model.attributes])
+    ratio: Floats = np.log(np.maximum(p, _LEAST_P) / trained)
+    return ratio
+
+
 def gather(model: Model, scores: Scores, facts: Facts | None = None) -> Evidence:
     """Tally unadjusted scores and declared classes."""
     facts = facts or Facts.none(len(scores.length), len(model.attributes))
@@ -112,7 +119,6 @@ def gather(model: Model, scores: Scores, facts: Facts | None = None) -> Evidence
             tallies[:, columns.labels][rows, classes] = residual * SHARE_UNIT
 
     known = np.diff(scores.features.indptr) > 0
-    trained = np.concatenate([attribute.prior for attribute in model.attributes])
     direction = wording * (DIRECTION_UNIT / np.sqrt(np.maximum(square, 1)))[:, None]
     return Evidence(
         facts=facts,
@@ -120,7 +126,7 @@ def gather(model: Model, scores: Scores, facts: Facts | None = None) -> Evidence
         counts=known.copy(),
         fingerprint=scores.fingerprint.astype(np.uint32),
         direction=np.rint(direction).astype(np.int8),
-        log_ratio=np.log(np.maximum(p, _LEAST_P) / trained),
+        log_ratio=log_ratio(model, p),
         band=band,
         tallies=np.rint(tallies).astype(np.int16),
     )

@@ -89,7 +89,9 @@ class Model:
 
     def score(self, texts: Sequence[str]) -> Scores:
         """Score raw texts. A row depends on its own text alone, bit for bit."""
-        clean = [normalise(text) for text in texts]
+        return self.score_normalised([normalise(text) for text in texts])
+
+    def score_normalised(self, clean: Sequence[str]) -> Scores:
         length = np.fromiter(map(len, clean), dtype=np.int64, count=len(clean))
         japanese = is_japanese(clean)
         status = np.where(length == 0, Status.NO_TEXT, Status.NOT_JAPANESE)

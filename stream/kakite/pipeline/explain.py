@@ -6,6 +6,7 @@ from kakite.errors import KakiteError
 from kakite.mix.tracker import Tracker
 from kakite.model.explain import Explanation, explain
 from kakite.pipeline.pipeline import Inputs, Pipeline
+from kakite.pipeline.remembering import memory_of
 from kakite.records.fields import text_as_record
 from kakite.records.schema import annotations
 
@@ -22,7 +23,9 @@ def explain_next(pipeline: Pipeline, tracker: Tracker, inputs: Inputs) -> Explan
     """The one record of `inputs`, with the estimates that it would get if it came next."""
     model, scored = pipeline.model, pipeline.score(inputs)
     held = tracker.in_force(inputs.facts)
-    made = pipeline.follow(scored, held)
+    memory, remarks = memory_of(tracker), scored.remarks
+    history = memory.observe(remarks, learn=False).history if memory and remarks else None
+    made = pipeline.follow(scored, held, history)
     [published] = annotations(made.estimates(model, scored.status))
     slope = held.corrections[held.own[0]].slope
     [context] = tracker.context(inputs.facts.context)

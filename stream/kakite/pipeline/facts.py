@@ -7,8 +7,8 @@ import numpy as np
 
 from kakite.arrays import Ints
 from kakite.mix.evidence import Facts, hashed, hashed_context
+from kakite.pipeline.settings import PipelineSettings
 from kakite.records.categories import category_at, identifier_at
-from kakite.records.settings import RecordSettings
 
 Records = Sequence[Mapping[str, Any]]
 # The key of each message, where there are messages.
@@ -16,14 +16,14 @@ MessageKeys = Sequence[bytes | None] | None
 
 
 def read_facts(
-    records: Records, settings: RecordSettings, declared: Ints, keys: MessageKeys = None
+    records: Records, settings: PipelineSettings, declared: Ints, keys: MessageKeys = None
 ) -> Facts:
     key, writer = np.zeros((2, len(records)), np.uint32)
     if settings.key_field:
         keys = _values(records, settings.key_field, category_at)
     if keys:
         key[:] = list(map(hashed, keys))
-    if settings.writer_field:
+    if settings.writer_field and not settings.remember_writers:  # the memory numbers them
         writer[:] = list(map(hashed, _values(records, settings.writer_field, identifier_at)))
     return Facts(declared, key, writer, read_context(records, settings.context_paths))
 

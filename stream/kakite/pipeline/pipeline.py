@@ -17,6 +17,7 @@ from kakite.mix.tracker import Tracker
 from kakite.model.bundle import load
 from kakite.pipeline.facts import MessageKeys, read_facts
 from kakite.pipeline.options import precision_targets, starting_priors
+from kakite.pipeline.remembering import RememberingTracker, memory_of
 from kakite.pipeline.settings import PipelineSettings
 from kakite.records.census import Census, take_census
 from kakite.records.declared import LabelReader
@@ -24,6 +25,10 @@ from kakite.records.estimates import Estimates, Status
 from kakite.records.field_check import CONTEXT, KEEP, KEY_FIELD, LABEL, TEXT, TIME, WRITER, Asked
 from kakite.records.fields import text_of
 from kakite.records.record import Rejected, Revision
+from kakite.text.normalise import normalise
+from kakite.writers.memory import Memory
+from kakite.writers.recalled import Recalled
+from kakite.writers.remarks import Bylines, Remarks
 
 # A record, a bad record or a tombstone.
 Row = Mapping[str, Any] | Rejected | None
@@ -45,6 +50,7 @@ class Inputs:
     skipped: dict[int, Rejected | None]
     census: Census
     revised: list[int]
+    bylines: Bylines | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,7 @@ class Scored:
     status: Ints
     may_label: list[Mask]
     evidence: Evidence
+    remarks: Remarks | None = None
 
 
 class Pipeline:
@@ -75,16 +82,25 @@ class Pipeline:
             WRITER: [settings.writer_field] if settings.writer_field else [],
             KEY_FIELD: [settings.key_field] if settings.key_field else [],
         }
+        if settings.remember_writers and settings.id_field:
+            self.asked = {**self.asked, "id_field": [settings.id_field]}
 
     @property
     def other_fields(self) -> list[str]:
         """The fields that the settings name, besides the text."""
         return [path for name, paths in self.asked.items() if name != TEXT for path in paths]
 
-    def tracker(self, name: str | None, saved: bytes | None = None) -> Tracker:
-        """A partition's tracker: a new one, or one that goes on from what `Tracker.save` gave."""
+    def tracker(self, name: str | None, saved: bytes | None = None, key: bytes = b"") -> Tracker:
+        """A partition's tracker: a new one, or one that goes on from what `Tracker.save` gave.
+
+        If writers are remembered, it has an empty memory, which hashes their ids under `key`.
+        """
         fixed = self.settings.prior == "fixed"
-        tracker = Tracker(self.model, name, self._starting_priors, fixed, self._targets)
+        days = self.settings.remember_writers
+        kind = RememberingTracker if days else Tracker
+        tracker = kind(self.model, name, self._starting_priors, fixed, self._targets)
+        if days and isinstance(tracker, RememberingTracker):
+            tracker.memory = Memory(self.model, days, key)
         if saved is not None:
             tracker.restore(saved)
         return tracker
@@ -110,24 +126,40 @@ class Pipeline:
         revised = [at for at, row in enumerate(rows) if type(row) is Revision]
         declared, unread = self._labels.read(records, timestamps)
         facts = read_facts(records, self.settings, declared, keys)
-        return Inputs(texts, facts, skipped, replace(census, unread_labels=unread), revised)
+        bylines = None
+        if self.settings.remember_writers:
+            taken = [_NOTHING if at in skipped else each for at, each in enumerate(records)]
+            bylines = Bylines.read(taken, self.settings, timestamps)
+        census = replace(census, unread_labels=unread)
+        return Inputs(texts, facts, skipped, census, revised, bylines)
 
     def score(self, inputs: Inputs) -> Scored:
-        scores = self.model.score(inputs.texts)
+        texts = [normalise(text) for text in inputs.texts]
+        scores = self.model.score_normalised(texts)
         status = scores.status.copy()
         status[list(inputs.skipped)] = Status.SKIPPED
         evidence = gather(self.model, scores, inputs.facts)
         evidence.counts[inputs.revised] = False
-        return Scored(status, self.model.may_label(scores.features), evidence)
+        remarks, declared = None, inputs.facts.declared
+        if bylines := inputs.bylines:
+            remarks = Remarks.of(self.model, bylines, texts, scores, declared, inputs.revised)
+        return Scored(status, self.model.may_label(scores.features), evidence, remarks)
 
     def estimate(self, scored: Scored, partitions: Partitions) -> Estimates:
         ends = accumulate((count for _, count in partitions), initial=0)
-        parts = [
-            tracker.observe(scored.evidence[start:stop])
-            for (tracker, _), (start, stop) in zip(partitions, pairwise(ends), strict=True)
+        spans = [
+            (tracker, slice(*rows))
+            for (tracker, _), rows in zip(partitions, pairwise(ends), strict=True)
         ]
+        evidence, history = scored.evidence, None
+        if scored.remarks:
+            memories = [(memory_of(tracker), scored.remarks[rows]) for tracker, rows in spans]
+            recalled = Recalled.joined([x.observe(own) for x, own in memories if x], self.model)
+            evidence = replace(evidence, facts=replace(evidence.facts, writer=recalled.serial))
+            history = recalled.history
+        parts = [tracker.observe(evidence[rows]) for tracker, rows in spans]
         held = InForce.joined(parts, self.model.columns[-1].stop)
-        return self.follow(scored, held).estimates(self.model, scored.status)
+        return self.follow(scored, held, history).estimates(self.model, scored.status)
 
     def follow(self, scored: Scored, held: InForce, history: History | None = None) -> Followed:
         return follow(self.model, scored.evidence, held, scored.may_label, history, self._targets)

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from kakite.records.settings import RecordSettings
 from kakite.settings import PathOrName, Repeated, Settings
+from kakite.writers.settings import MemorySettings
 
 
 class ModelSettings(Settings):
@@ -28,5 +29,7 @@ class PriorSettings(Settings):
     )
 
 
-class PipelineSettings(PriorSettings, PrecisionSettings, RecordSettings, ModelSettings):
+class PipelineSettings(
+    PriorSettings, PrecisionSettings, MemorySettings, RecordSettings, ModelSettings
+):
     """All that the pipeline is told."""
