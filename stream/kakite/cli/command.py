@@ -10,7 +10,7 @@ from pydantic import Field, SecretStr
 from pydantic.fields import FieldInfo
 
 from kakite import progress
-from kakite.cli.logs import start_logging
+from kakite.cli.logs import LogSettings, start_logging
 from kakite.cli.sources import PREFIX, as_variable, from_environment, from_toml
 from kakite.settings import Separator, Settings, flag, refuse_unknown
 
@@ -20,11 +20,8 @@ ARGUMENTS = "files"
 _METAVARS = {int: "N", float: "X", Path: "PATH"}
 
 
-class CommonSettings(Settings):
+class CommonSettings(LogSettings):
     config: Path | None = Field(None, description="A TOML file of settings.")
-    log_level: Literal["debug", "info", "warning", "error"] = Field(
-        "info", description="Logs are JSON lines on standard error, and never hold a text."
-    )
 
 
 class SettingsCommand(click.Command):
@@ -66,7 +63,7 @@ class SettingsCommand(click.Command):
             refuse_unknown(variables, known, " in the environment", as_variable)
             refuse_unknown(table, known, f" in {path}")
         values = table | {name: self._split(name, text) for name, text in variables.items()} | flags
-        start_logging(_pick(CommonSettings, values).log_level)
+        start_logging(_pick(CommonSettings, values))
         progress.WANTED.set(True)
         self.action(_pick(self.settings, values))
 
