@@ -39,7 +39,7 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path):
         "```sh run\necho one\n```\n```text output\ntwo\n```",
         "```sh run\necho one two\n```\n```text output\none ...\n```",
         "```text output\none\n```",
-        "```python examples/pandas_frame.py\nprint()\n```",
+        "```python examples/sklearn_pipeline.py\nprint()\n```",
     ],
 )
 def test_a_wrong_example_is_caught(markdown, tmp_path):

@@ -9,6 +9,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import orjson
+import pandas as pd
 
 from benchmarks.speed.measure import KAKITE, peak_mb, running
 from kakite import Enricher
@@ -69,6 +70,7 @@ def commands(comments: Sequence[bytes], corpora: Path, scratch: Path) -> None:
 
 
 def library(comments: Sequence[bytes]) -> None:
+    frame = pd.DataFrame(map(orjson.loads, comments[:100_000]))
     print("| | median ms a call |\n| --- | --- |")
     for model in ("reviews", "reviews-fast"):
         enricher = Enricher(model)
@@ -82,6 +84,7 @@ def library(comments: Sequence[bytes]) -> None:
                     for at in range(0, 20_000, 1000)
                 ],
             ),
+            "a frame of 100,000 rows": (enricher.enrich_frame, [frame]),
         }
         for name, (call, inputs) in calls.items():
             seconds = []

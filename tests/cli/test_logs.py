@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from demo.reviews import stream_of
-from kakite.cli.sentences import SENTENCES, sentence
+from kakite.sentences import SENTENCES, sentence
 from tests.test_layers import SOURCE
 
 KAKITE = [sys.executable, "-c", "from kakite.cli.main import main; main()"]

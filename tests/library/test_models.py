@@ -1,6 +1,7 @@
 """`explain`, `evaluate` and `adapt`, and what all functions share."""
 
 import json
+import logging
 import pkgutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -105,3 +106,9 @@ def test_an_explanation_is_the_commands_and_an_enrichers_first():
 def test_a_wrong_call_is_explained(model, data, settings, message):
     with pytest.raises(KakiteError, match=message):
         kakite.evaluate(data, model=model, **settings)
+
+
+def test_a_warning_is_a_sentence_where_nobody_has_set_up_logging(monkeypatch, capsys):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    Enricher("reviews-fast", state=b"damaged")
+    assert capsys.readouterr().err.startswith("library: The saved prior is set aside: ")

@@ -8,8 +8,8 @@ from typing import Literal, TextIO
 import orjson
 from pydantic import Field
 
-from kakite.cli.sentences import sentence
 from kakite.columns import printable
+from kakite.sentences import sentence
 from kakite.settings import Settings
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}

@@ -1,4 +1,4 @@
-"""A pandas frame as records, and estimates as its columns. Only this module imports pandas."""
+"""A pandas frame as records, and estimates as its columns. No other module loads pandas."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, repeat

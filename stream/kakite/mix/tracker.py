@@ -17,6 +17,7 @@ from kakite.mix.repeats import Repeats
 from kakite.mix.rounding import rounded
 from kakite.model.model import Model
 from kakite.records.estimates import Belief, Mix, Prior
+from kakite.sentences import sentence
 
 log = logging.getLogger(__name__)
 
@@ -123,7 +124,7 @@ class Tracker:
         try:
             found = decode(saved, self._corrector)
         except state.UnusableStateError as error:
-            log.warning("saved prior set aside", extra={"stream": self.name, "reason": str(error)})
+            self._log(logging.WARNING, "saved prior set aside", {"reason": str(error)})
             return
         self._load(found)
         if found.settings != self._settings:
@@ -245,4 +246,6 @@ class Tracker:
 
     def _log(self, level: int, event: str, details: Mapping[str, object]) -> None:
         if self.name is not None:
-            log.log(level, event, extra={"stream": self.name, "records": self.records, **details})
+            extra = {"stream": self.name, "records": self.records, **details}
+            # Where nobody has set up logging, Python shows a warning's message and nothing more.
+            log.log(level, event if log.hasHandlers() else sentence(event, extra), extra=extra)

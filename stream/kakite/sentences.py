@@ -1,4 +1,4 @@
-"""Log lines as sentences, for a person at a terminal."""
+"""Log lines as sentences, for a person at a terminal or in a notebook."""
 
 import re
 from collections.abc import Mapping
