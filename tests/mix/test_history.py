@@ -100,7 +100,24 @@ def test_earlier_texts_can_be_the_evidence_for_a_label(stream):
     assert stream.plain.decisions[0].verdict[-1] < 0
     made = stream.after(5, manly(3))
     assert made.decisions[0].verdict[-1] == MALE
-    np.testing.assert_array_equal(made.p[-1], made.prior[-1])
+    np.testing.assert_allclose(made.p[-1], made.prior[-1])
+
+
+def test_a_returning_writer_needs_a_higher_p_for_a_label(fixed):
+    threshold = fixed.held.corrections[0].rules[0].thresholds[MALE]
+    made = fixed.after(4, manly(1))
+    sure = made.p[made.decisions[0].verdict == MALE, MALE]
+    assert sure.min() > threshold + 0.03
+    assert len(sure) > 20
+
+
+def test_under_an_unknown_mix_of_ages_earlier_texts_narrow_no_range(stream, fixed):
+    young = {"texts": 8, "each": [0, 0, 2, 2, 0, 0, 0, 0]}
+    assert stream.held.corrections[0].rules[1].evenness == 1
+    ages = stream.after(**young).decisions[1]
+    np.testing.assert_array_equal(ages.first, stream.plain.decisions[1].first)
+    np.testing.assert_array_equal(ages.last, stream.plain.decisions[1].last)
+    assert fixed.after(**young).decisions[1].last.mean() < fixed.plain.decisions[1].last.mean() - 1
 
 
 def test_a_declaration_outweighs_texts_but_is_never_certain(stream):

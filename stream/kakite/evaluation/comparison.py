@@ -1,14 +1,10 @@
 """Two models on the same texts, and whether the second may take the place of the first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from kakite.arrays import Floats, Ints, Mask
+from kakite.evaluation.changes import Changes, changes_between
 from kakite.evaluation.evaluation import FORMAT_VERSION, Evaluation, Figures, Finding, Verdict
-from kakite.evaluation.measures import Estimate, auc_gain, log_losses, mean
-from kakite.evaluation.outcomes import Outcomes
 from kakite.evaluation.rehearsal import Rehearsal
 from kakite.evaluation.verdict import UNRELIABLE, shortfalls
 
@@ -18,18 +14,6 @@ LABELS_TOLERANCE = 0.05
 WIDTH_TOLERANCE = 0.5
 
 EXIT_STATUS = {"better": 0, "no_worse": 0, "worse": 3, "undecided": 4}
-
-
-@dataclass(frozen=True)
-class Changes:
-    """One attribute: the second model's figure less the first's, paired text by text."""
-
-    log_loss: Estimate
-    auc: Estimate | None
-    accuracy: Estimate
-    labelled: Estimate
-    range_holds: Estimate | None
-    range_width: Estimate | None
 
 
 @dataclass(frozen=True)
@@ -44,22 +28,8 @@ def compare(evaluations: Sequence[Evaluation], rehearsals: Sequence[Rehearsal]) 
     changes = {}
     for name, figures in evaluations[0].attributes.items():
         old, new = (each.attributes[name].outcomes for each in rehearsals)
-        changes[name] = _changes(old, new, figures.overall.range_holds is not None)
+        changes[name] = changes_between(old, new, figures.overall.range_holds is not None)
     return Comparison(FORMAT_VERSION, _judge(*evaluations, changes=changes), changes, evaluations)
-
-
-def _changes(old: Outcomes, new: Outcomes, has_range: bool) -> Changes:
-    def change(measure: Callable[[Outcomes], Floats | Ints | Mask]) -> Estimate:
-        return mean(np.subtract(measure(new), measure(old), dtype=float), old.writers)
-
-    return Changes(
-        log_loss=change(lambda seen: log_losses(seen.p, seen.truth)),
-        auc=auc_gain(old.p, new.p, old.truth, old.writers),
-        accuracy=change(lambda seen: seen.p.argmax(axis=1) == seen.truth),
-        labelled=change(lambda seen: seen.verdict >= 0),
-        range_holds=change(lambda seen: seen.in_range) if has_range else None,
-        range_width=change(lambda seen: seen.last - seen.first) if has_range else None,
-    )
 
 
 def _judge(old: Evaluation, new: Evaluation, *, changes: dict[str, Changes]) -> Verdict:

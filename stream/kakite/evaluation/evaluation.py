@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
+from kakite.arrays import Ints
 from kakite.corpus.corpus import Corpus
+from kakite.evaluation.changes import Changes, changes_between
 from kakite.evaluation.measures import (
     Bin,
     Estimate,
@@ -23,6 +26,15 @@ from kakite.records.estimates import Domain
 
 FORMAT_VERSION = 1
 LENGTH_BANDS = {"1–19": 1, "20–49": 20, "50–99": 50, "100+": 100}
+# The first and last place that a text may have among its writer's.
+DEPTHS = {
+    "all": (1, inf),
+    "returning": (2, inf),
+    "1": (1, 1),
+    "2": (2, 2),
+    "3–4": (3, 4),
+    "5+": (5, inf),
+}
 
 _CURVE_POINTS = 60
 # Precision over fewer texts than this is noise.
@@ -67,10 +79,20 @@ class ClassFigures:
 
 
 @dataclass(frozen=True)
+class Gain:
+    """The same texts, `without` the memory of their writers and `remembering` them."""
+
+    without: Summary
+    remembering: Summary
+    change: Changes
+
+
+@dataclass(frozen=True)
 class Figures:
     """One attribute. `confusion` counts texts by true class, then by most probable class.
 
-    `writers` is None when the corpus does not say who wrote.
+    `writers` is None when the corpus does not say who wrote, and `by_history` when writers are
+    not remembered.
     """
 
     writers: int | None
@@ -79,6 +101,7 @@ class Figures:
     by_length: dict[str, Summary]
     reliability: list[Bin]
     confusion: list[list[int]]
+    by_history: dict[str, Gain] | None = None
 
 
 @dataclass(frozen=True)
@@ -148,6 +171,17 @@ def figures_of(
         reliability=reliability(seen.p, seen.truth),
         confusion=confusion_matrix(seen.truth, seen.p.argmax(axis=1), labels=classes).tolist(),
     )
+
+
+def gains(without: Outcomes, seen: Outcomes, depth: Ints, has_range: bool) -> dict[str, Gain]:
+    """`depth` is the place of each text among its writer's, from 1."""
+    found = {}
+    for name, (first, last) in DEPTHS.items():
+        if (rows := (first <= depth) & (depth <= last)).any():
+            pair = without.take(rows), seen.take(rows)
+            old, new = (_summary(each, has_range) for each in pair)
+            found[name] = Gain(old, new, changes_between(*pair, has_range))
+    return found
 
 
 def _summary(seen: Outcomes, has_range: bool) -> Summary:

@@ -1,13 +1,14 @@
 """The work of `kakite evaluate`."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from kakite.corpus.corpus import Corpus
 from kakite.corpus.reading import read_corpus
 from kakite.errors import KakiteError
 from kakite.evaluation.comparison import Comparison, compare
-from kakite.evaluation.evaluation import FORMAT_VERSION, Evaluation, figures_of
-from kakite.evaluation.rehearsal import Rehearsal, rehearse
+from kakite.evaluation.evaluation import FORMAT_VERSION, Evaluation, figures_of, gains
+from kakite.evaluation.rehearsal import Rehearsal, in_time_order, rehearse
 from kakite.evaluation.report import html_report
 from kakite.evaluation.settings import EvaluateSettings
 from kakite.evaluation.verdict import judge
@@ -17,8 +18,9 @@ from kakite.mix.rounding import rounded
 from kakite.pipeline.options import precision_targets
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.settings import PipelineSettings
-from kakite.records.field_check import CONTEXT, KEY_FIELD, WRITER
+from kakite.records.field_check import TEXT
 from kakite.records.record import Record
+from kakite.writers.settings import MemorySettings
 
 _SHARED = {"text_field", "writer_field", "key_field", "context_field", "precision", "prior"}
 
@@ -32,16 +34,19 @@ def evaluate_models(
 
     `records` stand in for the files. `note` is told what became of the rows that were read.
     """
-    shared = settings.model_dump(include=_SHARED)
+    remembering = MemorySettings.model_fields.keys() if settings.remember_writers else set()
+    shared = settings.model_dump(include=_SHARED | remembering)
     pipelines = [Pipeline(PipelineSettings(model=name, **shared)) for name in settings.model]
     first = pipelines[0]
     if first.model.schema.attributes != pipelines[-1].model.schema.attributes:
         raise KakiteError("--model: two models need the same attributes and classes to be compared")
-    fields = {name: first.asked[name] for name in (WRITER, KEY_FIELD, CONTEXT)}
+    fields = {name: paths for name, paths in first.asked.items() if paths and name != TEXT}
     corpus, notes = read_corpus(settings, first.model.attributes, "some", fields, records)
     note("\n".join(notes))
     if not any(labels.known.any() for labels in corpus.labels):
         raise KakiteError("no row has both a Japanese text and a label of the model's classes")
+    if settings.remember_writers:
+        corpus = in_time_order(corpus, settings)
     if settings.match_prior:
         known = {"prior": _as_prior(corpus)}
         pipelines = [Pipeline(each.settings.model_copy(update=known)) for each in pipelines]
@@ -66,6 +71,9 @@ def evaluation_of(
     for attribute, target in zip(model.attributes, targets, strict=True):
         if own := rehearsal.attributes.get(attribute.name):
             figures = figures_of(attribute, own.outcomes, own.prior, target, names_writers)
+            if own.without:
+                by_history = gains(own.without, own.outcomes, own.depth, bool(attribute.decades))
+                figures = replace(figures, by_history=by_history)
             attributes[attribute.name] = figures
     verdict = judge(attributes, rehearsal)
     return Evaluation(FORMAT_VERSION, model.id, notes, attributes, rehearsal.domain, verdict)

@@ -10,7 +10,13 @@ from jinja2 import Environment, StrictUndefined
 
 from kakite.evaluation.comparison import Comparison
 from kakite.evaluation.evaluation import Evaluation
-from kakite.evaluation.tables import comparison_tables, headline, tables
+from kakite.evaluation.tables import (
+    HISTORY_CAPTION,
+    comparison_tables,
+    headline,
+    history_table,
+    tables,
+)
 
 _TEMPLATE = Path(__file__).with_suffix(".html")
 _SCRIPTS = (
@@ -27,6 +33,7 @@ def html_report(found: Evaluation | Comparison) -> str:
         "asdict": asdict,
         "headline": headline,
         "tables": tables,
+        "history_table": history_table,
         "comparison_tables": comparison_tables,
     }
     environment.policies["json.dumps_kwargs"] = {"sort_keys": False}  # Classes keep their order.
@@ -34,6 +41,7 @@ def html_report(found: Evaluation | Comparison) -> str:
     return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
         comparison=found if isinstance(found, Comparison) else None,
         evaluations=found.evaluations if isinstance(found, Comparison) else [found],
+        history_caption=HISTORY_CAPTION,
         scripts=scripts,
         allowed_scripts=" ".join(map(_allow, scripts)),
     )

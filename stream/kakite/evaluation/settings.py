@@ -9,10 +9,11 @@ from kakite.corpus.settings import CorpusSettings
 from kakite.pipeline.settings import PrecisionSettings, PriorSettings
 from kakite.records.settings import ContextSettings, KeySettings
 from kakite.settings import Repeated
+from kakite.writers.settings import MemorySettings
 
 
 class EvaluateSettings(
-    PriorSettings, PrecisionSettings, KeySettings, ContextSettings, CorpusSettings
+    PriorSettings, PrecisionSettings, KeySettings, ContextSettings, MemorySettings, CorpusSettings
 ):
     model: Repeated = Field(
         ("reviews",),

@@ -1,14 +1,16 @@
 """An evaluation as tables of words, for the terminal and the report alike."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple
 from textwrap import wrap
 
 from kakite.columns import TextRows, align
 from kakite.evaluation.comparison import Comparison
-from kakite.evaluation.evaluation import ClassFigures, Evaluation, Figures, Summary, Verdict
+from kakite.evaluation.evaluation import ClassFigures, Evaluation, Figures, Gain, Summary, Verdict
 from kakite.evaluation.measures import Estimate
 from kakite.evaluation.verdict import shortfalls
+
+HISTORY_CAPTION = "Without and with `--remember-writers`, by the text's place among its writer's:"
 
 _NONE = "–"
 _WIDTH = 100
@@ -25,6 +27,8 @@ def terminal_lines(evaluation: Evaluation) -> Iterator[str]:
             yield from (finding.text for finding in shortfalls(name, figures))
         for table in tables(figures):
             yield from _indented(table)
+        if figures.by_history:
+            yield from ("", f"  {HISTORY_CAPTION}", *_indented(history_table(figures.by_history)))
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
@@ -89,6 +93,30 @@ def tables(figures: Figures) -> list[TextRows]:
     by_class = [_class_row(name, each) for name, each in figures.by_class.items()]
     by_length = [_length_row(name, each) for name, each in figures.by_length.items()]
     return [_overall(figures.overall), _table(by_class), _table(by_length)]
+
+
+def history_table(gains: Mapping[str, Gain]) -> TextRows:
+    return _table([_history_row(name, each) for name, each in gains.items()])
+
+
+def _history_row(name: str, gain: Gain) -> dict[str, str]:
+    def both(show: Callable[[Summary], str]) -> str:
+        return f"{show(gain.without)} → {show(gain.remembering)}"
+
+    row = {"text": name, "texts": f"{gain.without.texts:,}"}
+    if gain.change.range_holds:
+        return row | {
+            "accuracy": both(lambda each: _percent(each.accuracy)),
+            "gain": _points(gain.change.accuracy),
+            "range holds": both(lambda each: _percent(each.range_holds)),
+            "decades": both(lambda each: f"{each.range_width:.2f}"),
+        }
+    return row | {
+        "AUC": both(lambda each: _auc(each.auc)),
+        "gain": _signed(gain.change.auc),
+        "labelled": both(lambda each: _percent(each.labelled)),
+        "right": both(lambda each: _percent(each.precision)),
+    }
 
 
 def _overall(whole: Summary) -> TextRows:

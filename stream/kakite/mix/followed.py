@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from kakite.arrays import Floats, Ints, Mask
 from kakite.mix.blocks import Columns
 from kakite.mix.correction import Correction, Targets
 from kakite.mix.evidence import Evidence
-from kakite.mix.history import History, informed
+from kakite.mix.history import History, cautious, informed
 from kakite.mix.rounding import rounded_rows
 from kakite.model.decision import decide_adjusted
 from kakite.model.model import Model
@@ -90,26 +91,27 @@ def follow(
     if held.context.any():
         odds = mix * np.exp(held.context)
         strangers = np.hstack([rounded_rows(odds[:, classes]) for classes in columns.classes])
-    logits, prior = slope * evidence.log_ratio + offset + held.context, strangers
+    alone = columns.normalised(np.exp(slope * evidence.log_ratio + offset + held.context))
+    alone[~evidence.known] = strangers[~evidence.known]
+    p, prior = alone, strangers
     if history:
         prior = informed(model, history, strangers, slope, offset - np.log(mix))
-        logits += np.log(prior / strangers)
-    p = columns.normalised(np.exp(logits))
-    p[~evidence.known] = prior[~evidence.known]
+        p, moved = alone.copy(), (prior != strangers).any(axis=1)
+        p[moved] = columns.normalised((alone * prior / strangers)[moved])
 
     decisions = []
     for at, (attribute, classes) in enumerate(zip(model.attributes, columns.classes, strict=True)):
         rules = [correction.rules[at] for correction in held.corrections]
-        known, enough = may_label[at], np.full(1, np.inf)
-        if history:
-            known = known | history.speaks_of(at)
-            # A class that texts cannot bear out is still a label for those who declared it.
-            enough = np.where(history.declared[:, at, None] >= 0, targets[at], np.inf)
-        decisions.append(
-            decide_adjusted(
-                attribute, p[:, classes], strangers[:, classes], known, rules, own, enough
-            )
-        )
+        decide = partial(decide_adjusted, attribute, p[:, classes], strangers[:, classes])
+        if not history:
+            decisions.append(decide(may_label[at], rules, own))
+            continue
+        told, unsure = history.declared[:, at] >= 0, np.array([x.evenness for x in rules])[own]
+        judged, rows = p[:, classes].copy(), (history.texts > 0) & ~told
+        cells = rows, classes
+        judged[rows] = cautious(p[cells], alone[cells], strangers[cells], unsure[rows])
+        # A class that texts cannot bear out is still a label for those who declared it.
+        enough = np.where(told[:, None], targets[at], np.inf)
+        decisions.append(decide(may_label[at] | rows | told, rules, own, judged, enough))
     foretold = history.declared >= 0 if history else False
-    shared = prior is mix
-    return Followed(p, prior, held.beliefs, own, tuple(decisions), shared, foretold)
+    return Followed(p, prior, held.beliefs, own, tuple(decisions), prior is mix, foretold)

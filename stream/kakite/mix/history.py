@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from kakite.arrays import Floats, Ints, Mask
+from kakite.arrays import Floats, Ints
 from kakite.mix.rounding import rounded_rows
 from kakite.model.attribute import Attribute
 from kakite.model.model import Model
@@ -19,6 +19,8 @@ TRUST = 0.99
 """The probability that an earlier declaration was true."""
 LEAST_SHARE = 0.002
 """History takes no class below this, so that `p` over `prior` can be read from four decimals."""
+BELIEVED = 0.8
+"""Chosen on the tuning writers of benchmarks/corpora.py. See `cautious`."""
 _DAYS_A_YEAR = 365.25
 
 
@@ -37,10 +39,6 @@ class History:
     days: Floats
     """(n, attributes) The days since then."""
 
-    def speaks_of(self, attribute: int) -> Mask:
-        known: Mask = (self.texts > 0) | (self.declared[:, attribute] >= 0)
-        return known
-
 
 def overlap(correlation: Floats | float, others: Floats) -> Floats:
     """What to divide a text's evidence by, when it is added to that of its writer's `others`."""
@@ -55,7 +53,7 @@ def informed(model: Model, history: History, prior: Floats, slope: Floats, lean:
     """
     said, after = slope * history.evidence + history.texts[:, None] * lean, prior.copy()
     for at, (attribute, own) in enumerate(zip(model.attributes, model.columns, strict=True)):
-        rows = np.flatnonzero(history.speaks_of(at))
+        rows = np.flatnonzero((history.texts > 0) | (history.declared[:, at] >= 0))
         before, declared = prior[rows, own], history.declared[rows, at]
         pooled = said[rows, own] / overlap(attribute.writer_correlation, history.weight[rows, None])
         mix = softmax(np.log(before) + pooled, axis=1)
@@ -64,6 +62,18 @@ def informed(model: Model, history: History, prior: Floats, slope: Floats, lean:
         mix[told] = TRUST * now + (1 - TRUST) * mix[told]
         after[rows, own] = rounded_rows(np.maximum(mix, np.minimum(before, LEAST_SHARE)))
     return after
+
+
+def cautious(p: Floats, alone: Floats, strangers: Floats, unsure: Floats) -> Floats:
+    """The (n, classes) probabilities that labels and ranges go by, after earlier texts.
+
+    The new text counts in full in `p`, though it partly repeats them, so only the `BELIEVED` part
+    of the move from a stranger's prior counts here. An error in the mix would recur in every text,
+    so as that is `unsure`, (n,) from 0 to 1, the result gives way to the `p` of the text `alone`.
+    """
+    believed = BELIEVED * np.log(p) + (1 - BELIEVED) * np.log(strangers)
+    blend: Floats = softmax(believed + unsure[:, None] * (np.log(alone) - believed), axis=1)
+    return blend
 
 
 def _by_now(attribute: Attribute, declared: Ints, days: Floats) -> Floats:

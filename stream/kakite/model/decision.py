@@ -1,6 +1,7 @@
 """From probabilities and a prior to a label, a reason to abstain, and a range.
 
 Decisions are taken on the rounded numbers that a record shows, so a reader can check them.
+Only a writer's history makes them more cautious than those.
 """
 
 import math
@@ -122,17 +123,20 @@ def decide_adjusted(
     known: Mask,
     rules: Sequence[Rule],
     own: Ints,
+    cautious: Floats | None = None,
     enough: Floats | float = math.inf,
 ) -> Decisions:
     """The same for `p` that is already adjusted. A label needs evidence against the row's `prior`.
 
-    `own` indexes the rules. No threshold is above `enough`, which is (rows, classes).
+    `own` indexes the rules. They are applied to a `cautious` version of `p`, if there is one.
+    No threshold is above `enough`. Both are (rows, classes).
     """
     thresholds = np.reshape([rule.thresholds for rule in rules], (-1, p.shape[1]))[own]
     thresholds = np.minimum(thresholds, enough)
     units = _to_units(p)
+    judged = (units if cautious is None else _to_units(cautious)) / UNITS
     rows, best = np.arange(len(p)), units.argmax(axis=1)
-    confidence = units[rows, best] / UNITS
+    confidence = judged[rows, best]
     verdict = np.where(has_evidence(confidence, prior[rows, best]), best, TOO_LITTLE_EVIDENCE)
     verdict[confidence < thresholds[rows, best]] = LOW_CONFIDENCE
     verdict[~known] = TOO_LITTLE_EVIDENCE
@@ -141,7 +145,7 @@ def decide_adjusted(
         price = np.array([rule.range_price for rule in rules])[own]
         evenness = np.array([rule.evenness for rule in rules])[own, None]
         mix = np.reshape([rule.prior for rule in rules], (-1, p.shape[1]))[own]
-        first, last = best_ranges(evened(units / UNITS, mix, evenness), price)
+        first, last = best_ranges(evened(judged, mix, evenness), price)
     return Decisions(units, verdict, first, last)
 
 

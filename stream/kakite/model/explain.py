@@ -29,6 +29,7 @@ class Account:
     `evidence`, shape (words, classes), is what each word adds to the log-probability of each
     class, against the average class. The words and `offset` lead from `prior` to `p`.
     `context` has what each context field, by its path, has already added to `prior`.
+    `history` is what the writer's earlier records have added to it, if writers are remembered.
     Only an attribute of two classes has `degrees`.
 
     `label`, `abstain_reason` and `range` are those of the record. They take a stream to decide.
@@ -41,6 +42,7 @@ class Account:
     p: Floats
     degrees: Floats | None
     context: Mapping[str, Floats] = field(default_factory=dict)
+    history: Floats | None = None
     label: str | None = None
     abstain_reason: str | None = None
     range: Mapping[str, int | None] | None = None

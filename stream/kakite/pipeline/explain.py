@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from kakite.errors import KakiteError
 from kakite.mix.tracker import Tracker
 from kakite.model.explain import Explanation, explain
@@ -26,6 +28,7 @@ def explain_next(pipeline: Pipeline, tracker: Tracker, inputs: Inputs) -> Explan
     memory, remarks = memory_of(tracker), scored.remarks
     history = memory.observe(remarks, learn=False).history if memory and remarks else None
     made = pipeline.follow(scored, held, history)
+    moved = np.log(made.prior[0] / pipeline.follow(scored, held).prior[0])
     [published] = annotations(made.estimates(model, scored.status))
     slope = held.corrections[held.own[0]].slope
     [context] = tracker.context(inputs.facts.context)
@@ -42,6 +45,7 @@ def explain_next(pipeline: Pipeline, tracker: Tracker, inputs: Inputs) -> Explan
                 prior=made.prior[0, own],
                 p=made.p[0, own],
                 context=dict(zip(pipeline.settings.context_paths, parts, strict=True)),
+                history=moved[own] - moved[own].mean() if history else None,
                 label=estimate["label"],
                 abstain_reason=estimate["abstain_reason"],
                 range=estimate.get("range"),
