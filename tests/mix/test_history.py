@@ -1,13 +1,16 @@
 """The statistics of history, on writers whose evidence is drawn from a known model."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from demo.reviews import stream_of
 from kakite.corpus.corpus import Labels
 from kakite.evaluation.measures import calibration_error, reliability
-from kakite.mix.history import LEAST_SHARE, History, informed
+from kakite.mix.history import LEAST_SHARE, History, cautious, informed
 from kakite.model.attribute import USUAL_WRITER_CORRELATION
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.settings import PipelineSettings
@@ -173,15 +176,17 @@ def test_writers_who_only_repeat_themselves_leave_the_usual_value():
 
 
 @pytest.mark.parametrize("earlier", [1, 3, 15])
-def test_p_is_nearly_calibrated_at_every_depth(pipeline, earlier):
-    model, writers = pipeline.model, 20_000
-    p, labels, _ = simulated(model.attributes[0].writer_correlation, writers, earlier + 1)
+def test_labels_are_calibrated_at_every_depth_and_p_nearly_so(pipeline, earlier):
+    usual = [replace(x, writer_correlation=0.3) for x in pipeline.model.attributes]
+    model, writers = SimpleNamespace(attributes=usual, columns=[GENDER, AGE]), 20_000
+    p, labels, _ = simulated(0.3, writers, earlier + 1)
     evidence = log_odds(p).reshape(writers, -1)
     count, sums = np.full(writers, float(earlier)), np.outer(evidence[:, 1:].sum(axis=1), manly(1))
     history = History(count, count, sums, np.full((writers, 2), -1), np.zeros((writers, 2)))
     even = np.tile([0.5, 0.5, *[1 / 6] * 6], (writers, 1))
     prior = informed(model, history, even, np.ones(8), np.zeros(8))
-    male = expit(log_odds(prior) + evidence[:, 0])
-    bins = reliability(np.c_[1 - male, male], labels.values[:: earlier + 1])
-    assert calibration_error(bins) < 0.05
-    assert labels.values[:: earlier + 1][male > 0.7].mean() > 0.8
+    published = softmax(np.log(prior[:, GENDER] * p[:: earlier + 1]), axis=1)
+    judged = cautious(published, p[:: earlier + 1], even[:, GENDER], np.zeros(writers))
+    truth = labels.values[:: earlier + 1]
+    assert calibration_error(reliability(published, truth)) < 0.05
+    assert calibration_error(reliability(judged, truth)) < 0.025
