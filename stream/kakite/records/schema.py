@@ -141,10 +141,11 @@ class Annotation(NamedTuple):
 
 
 class AnnotationReader:
-    """The first sound record fixes the attributes and their classes."""
+    """The first sound record fixes the attributes and their classes. `model` is the last one's."""
 
     def __init__(self) -> None:
         self.classes: dict[str, tuple[str, ...]] = {}
+        self.model: object = None
         self._getters: list[tuple[str, int, itemgetter[Any]]] = []
 
     def read(self, record: Record) -> Annotation | Rejected:
@@ -179,5 +180,5 @@ class AnnotationReader:
         numbers = p + prior
         if note["schema_version"] != SCHEMA_VERSION or min(numbers) < 0 or max(numbers) > 1:
             raise ValueError
-        domain = _DOMAIN_CODES[note["domain"]]
+        domain, self.model = _DOMAIN_CODES[note["domain"]], note.get("model")
         return Annotation(p if scored else [0] * len(p), prior, reasons, versions, domain)
