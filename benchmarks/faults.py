@@ -1,6 +1,7 @@
 """Exactly once, shown: a seeded campaign of faults against three brokers and several workers.
 
     python -m benchmarks.faults
+    python -m benchmarks.faults --remember-writers
     python -m benchmarks.faults --avro --quick --faults 14 --records 5000
     python -m benchmarks.faults --break-transactions --faults 12 --records 20000   # must fail
 
@@ -12,7 +13,9 @@ import argparse
 import ctypes
 import itertools
 import logging
+import os
 import random
+import secrets
 import signal
 import subprocess
 import sys
@@ -31,14 +34,15 @@ from confluent_kafka import KafkaException
 from kafka.errors import KafkaError
 
 from benchmarks.formats import REVIEW, serializer
-from benchmarks.published import DEAD_LETTERS, GROUP, INPUT, LABEL_FIELD, OUTPUT, compare
+from benchmarks.published import DEAD_LETTERS, GROUP, INPUT, LABEL_FIELD, OUTPUT, REMEMBER, compare
 from benchmarks.speed.measure import KAKITE, peak_mb
-from benchmarks.traffic import Client, Sent, reviews
+from benchmarks.traffic import Client, Sent, by_writers, reviews
 from docker.broker import Cluster
 from docker.registry import Running, registry
 from kakite.kafka.service.codec import open_codec
 from kakite.kafka.service.settings import RunSettings
 from kakite.records.codecs.codec import Codec
+from kakite.settings import flag
 
 T = TypeVar("T")
 
@@ -48,6 +52,7 @@ QUOTA_BYTES_PER_S = 100 << 10
 LONG_TEXT_CHARACTERS = 40_000
 MOST_MEMORY_MB = 600
 NEW_SCHEMA_EVERY = 1000
+WRITERS = 1000
 # The same faults with less waiting, for the test suite.
 QUICK_BROKER = {
     "group.min.session.timeout.ms": 1000,
@@ -81,8 +86,12 @@ class Campaign:
         quick: bool = False,
         broken: bool = False,
         registry: Running | None = None,
+        remember: bool = False,
     ) -> None:
-        """With a `registry`, records are Avro, in three schemas that take turns."""
+        """With a `registry`, records are Avro, in three schemas that take turns.
+
+        With `remember`, they have writers who return, and the workers remember them.
+        """
         self.cluster, self.logs, self.seed = cluster, logs, seed
         self.client = Client(cluster.bootstrap_servers)
         self.chance = random.Random(seed)
@@ -93,10 +102,13 @@ class Campaign:
         self.feeding = True
         self.workers: list[subprocess.Popen[bytes]] = []
         self._log_of: dict[subprocess.Popen[bytes], Path] = {}
+        self._settings = REMEMBER if remember else {}
+        self._environment = os.environ | {"KAKITE_WRITER_KEY": secrets.token_hex(32)}
         self._command = [
             *([sys.executable, "-m", "benchmarks.broken_worker"] if broken else [KAKITE]),
             *("run", f"--bootstrap-servers={cluster.bootstrap_servers}"),
             f"--label-field={LABEL_FIELD}",
+            *(f"{flag(name)}={value}" for name, value in self._settings.items()),
             *(f"--client-setting={setting}" for setting in QUICK_WORKER * quick),
         ]
         self.registry = registry
@@ -133,7 +145,7 @@ class Campaign:
         self.report.records = len(inputs)
         self.report.aborted = len(self.client.read(OUTPUT, "read_uncommitted")) - len(outputs)
         self.report.problems += compare(
-            inputs, outputs, self.client.read(DEAD_LETTERS), self._codec(OUTPUT)
+            inputs, outputs, self.client.read(DEAD_LETTERS), self._codec(OUTPUT), self._settings
         )
         if self.report.peak_mb > MOST_MEMORY_MB:
             self.report.problems.append(f"a worker took {self.report.peak_mb:.0f} MB")
@@ -161,7 +173,8 @@ class Campaign:
         worker.send_signal(signal.SIGCONT)
 
     def kill_leader(self) -> None:
-        topic = self.chance.choice([INPUT, OUTPUT, f"{OUTPUT}.kakite-state"])
+        writers = [f"{OUTPUT}.kakite-writers"] * bool(self._settings)
+        topic = self.chance.choice([INPUT, OUTPUT, f"{OUTPUT}.kakite-state", *writers])
         self._restart(self._await(lambda: self.client.leader(topic)))
 
     def kill_group_coordinator(self) -> None:
@@ -257,7 +270,7 @@ class Campaign:
     def _spawn(self, *flags: str) -> subprocess.Popen[bytes]:
         path = self.logs / f"worker-{len(self._log_of)}.log"
         with path.open("wb") as log:
-            worker = subprocess.Popen([*self._command, *flags], stderr=log)
+            worker = subprocess.Popen([*self._command, *flags], stderr=log, env=self._environment)
         self._log_of[worker] = path
         return worker
 
@@ -302,7 +315,8 @@ class Campaign:
     def _feed(self, at_least: int) -> None:
         producer = self.client.producer()
         chance, known = random.Random(self.seed), 0
-        for number, review in enumerate(reviews(sys.maxsize, self.seed, shift_every=4000)):
+        stream = reviews(sys.maxsize, self.seed, shift_every=4000)
+        for number, review in enumerate(by_writers(stream, WRITERS) if self._settings else stream):
             if not self.feeding and number >= at_least:
                 break
             if self.feeding and number % 10 == 0:
@@ -350,7 +364,9 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--records", type=int, default=200_000, help="at least this many")
     parser.add_argument("--break-transactions", action="store_true")
-    parser.add_argument("--avro", action="store_true", help="behind a real registry")
+    records = parser.add_mutually_exclusive_group()
+    records.add_argument("--avro", action="store_true", help="behind a real registry")
+    records.add_argument("--remember-writers", action="store_true")
     parser.add_argument("--quick", action="store_true", help="with shorter timeouts")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -360,7 +376,7 @@ def main() -> None:
         Cluster(3, properties=QUICK_BROKER if options.quick else None) as cluster,
         registry() if options.avro else nullcontext() as schemas,
     ):
-        variant = options.quick, options.break_transactions, schemas
+        variant = options.quick, options.break_transactions, schemas, options.remember_writers
         campaign = Campaign(cluster, logs, options.seed, *variant)
         report = campaign.run(options.faults, options.records)
     print(f"{report.records:,} records, {report.faults.total()} faults: {dict(report.faults)}")

@@ -1,7 +1,7 @@
 """The deployment of a campaign, and the check that it published each input once, as offline."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from benchmarks.traffic import Received, offline
 from kakite.pipeline.pipeline import Pipeline
@@ -12,6 +12,7 @@ from kakite.records.record import Rejected
 INPUT, OUTPUT = "reviews", "enriched"
 DEAD_LETTERS, GROUP = f"{OUTPUT}.kakite-dead-letters", f"kakite.{OUTPUT}"
 LABEL_FIELD = "gender=gender"
+REMEMBER = {"writer_field": "writer", "time_field": "time", "remember_writers": 30}
 
 
 def compare(
@@ -19,9 +20,10 @@ def compare(
     outputs: Sequence[Received],
     dead_letters: Sequence[Received],
     codec: Codec | None = None,
+    settings: Mapping[str, object] = {},
 ) -> list[str]:
     """How what was published differs from what the pipeline gives offline."""
-    pipeline = Pipeline(PipelineSettings(label_field=(LABEL_FIELD,)))
+    pipeline = Pipeline(PipelineSettings(label_field=(LABEL_FIELD,), **settings))
     problems = []
     for partition, group in itertools.groupby(inputs, key=lambda record: record.partition):
         records = list(group)

@@ -35,6 +35,7 @@ from kakite.records.record import Value
 from kakite.records.settings import ValueFormat
 
 PATIENCE_S = 60
+FIRST_TIME = 1_750_000_000
 
 
 class Sent(NamedTuple):
@@ -64,6 +65,15 @@ def reviews(count: int, seed: int = 0, shift_every: int = 500) -> Iterator[bytes
         women = 0.85 if number // shift_every % 2 else 0.15
         gender = "female" if chance.random() < women else "male"
         yield orjson.dumps({"id": number, "text": review["text"], "gender": gender})
+
+
+def by_writers(values: Iterable[bytes], writers: int, seed: int = 0) -> Iterator[bytes]:
+    """Each review gains a `writer` and a `time`, ten minutes on. One in ten keeps its `gender`."""
+    chance = random.Random(seed)
+    for number, review in enumerate(map(orjson.loads, values)):
+        writer = f"{review['gender']}-{chance.randrange(writers // 2)}"
+        review |= {"writer": writer, "time": FIRST_TIME + 600 * number}
+        yield orjson.dumps(review if chance.random() < 0.1 else review | {"gender": ""})
 
 
 def offline(

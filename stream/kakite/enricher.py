@@ -13,6 +13,7 @@ from kakite.library.arguments import is_frame, is_series
 from kakite.library.explain import ExplainResult
 from kakite.pipeline.explain import explain_next
 from kakite.pipeline.pipeline import Inputs, Pipeline
+from kakite.pipeline.remembering import RememberingTracker, memory_of
 from kakite.pipeline.settings import PipelineSettings
 from kakite.records import flat
 from kakite.records.field_check import FieldCheck
@@ -20,6 +21,9 @@ from kakite.records.fields import text_as_record
 from kakite.records.python_values import plain_value
 from kakite.records.record import Record, Rejected, describe
 from kakite.records.schema import KEY, annotations
+from kakite.writers import saved
+from kakite.writers.ids import id_of
+from kakite.writers.settings import checked_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +37,8 @@ class Enricher:
 
     The arguments are the settings of the same names. `state` is what `save` returned, to go on
     exactly where another enricher stopped. Threads may share an enricher, and then take turns.
-    A pickle or a copy holds the settings and the state, and loads the model anew.
+    A pickle or a copy holds the settings and the state, and loads the model anew. One that
+    remembers writers cannot be pickled, and needs a `writer_key` to be saved.
 
     >>> enricher = Enricher(prior="fixed")
     >>> enricher.enrich("Lovely hotel.")["kakite"]["gender"]["abstain_reason"]
@@ -55,6 +60,9 @@ class Enricher:
         time_field: str | None = None,
         time_format: str | None = None,
         timezone: str = "Asia/Tokyo",
+        remember_writers: float | None = None,
+        id_field: str | None = None,
+        writer_key: str | None = None,
         state: bytes | None = None,
     ) -> None:
         settings = {
@@ -68,11 +76,17 @@ class Enricher:
             "time_field": time_field,
             "time_format": time_format,
             "timezone": timezone,
+            "remember_writers": remember_writers,
+            "id_field": id_field,
         }
         self._pipeline = Pipeline(
             PipelineSettings.check({"model": model, "prior": prior, **settings})
         )
-        self._tracker = self._pipeline.tracker("library", state)
+        self._key = b"" if writer_key is None else checked_key(writer_key.encode(), "writer_key")
+        prior_state = None if state is None else saved.prior_in(state)
+        self._tracker = self._pipeline.tracker("library", prior_state, self._key)
+        if state is not None and isinstance(self._tracker, RememberingTracker):
+            self._tracker.restore_memory(state, writer_field or "")
         self._check = FieldCheck(self._pipeline.asked, spell=str)
         self._lock = Lock()
 
@@ -128,12 +142,24 @@ class Enricher:
             explanation = explain_next(self._pipeline, self._tracker, inputs)
         return ExplainResult.of(explanation, self._pipeline.model.id)
 
-    def save(self) -> bytes:
-        """All that this enricher has learned of its stream, in under 64 KB."""
+    def forget(self, writer: str | int) -> int:
+        """Forget the writer with this id, and say how many of their texts were remembered."""
         with self._lock:
-            return self._tracker.save()
+            memory = memory_of(self._tracker)
+            return memory.forget(memory.hasher(id_of(plain_value(writer)))[0]) if memory else 0
+
+    def save(self) -> bytes:
+        """All that this enricher has learned of its stream: under 64 KB, and any writers."""
+        memory, field = memory_of(self._tracker), self._pipeline.settings.writer_field or ""
+        if memory and not self._key:
+            raise KakiteError("remembered writers are saved only under a secret: give writer_key")
+        with self._lock:
+            prior = self._tracker.save()
+            return saved.pack(prior, memory, field) if memory else prior
 
     def __reduce__(self) -> tuple[Callable[[], "Enricher"], tuple[()]]:
+        if memory_of(self._tracker):
+            raise KakiteError("a pickle would hold writers beside their key; use save() and state")
         settings = self._pipeline.settings.model_dump(exclude_unset=True)
         return partial(type(self), **settings, state=self.save()), ()
 

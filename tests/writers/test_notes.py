@@ -10,7 +10,7 @@ def packed(writer, time):
 
 
 def check(notes, expected, writers):
-    assert dict(notes) == expected
+    assert {at: x for at, x in enumerate(notes.packed(), notes.first) if any(x)} == expected
     owners = {number: Note._make(LAYOUT.unpack(note)).writer for number, note in expected.items()}
     assert notes.writers == len(set(owners.values()))
     for writer in writers[:60]:
@@ -36,7 +36,7 @@ def test_notes_are_found_by_writer_after_any_changes_and_after_a_restore():
         if step % 5000 == 4999:
             check(notes, expected, writers)
             restored = Notes(LAYOUT, notes.first)
-            for number, note in notes:
+            for number, note in enumerate(notes.packed(), notes.first):
                 restored.put(number, note)
             restored.index(notes.end)
             check(notes := restored, expected, writers)

@@ -15,6 +15,7 @@ COMMANDS = (
     "run",
     "enrich",
     "save",
+    "forget",
     "shares",
     "dashboard",
     "train",

@@ -1,7 +1,13 @@
 """A partition's tracker together with its memory of writers."""
 
+import logging
+
+from kakite.mix.state import UnusableStateError
 from kakite.mix.tracker import Tracker
+from kakite.writers import saved
 from kakite.writers.memory import Memory
+
+log = logging.getLogger(__name__)
 
 
 class RememberingTracker(Tracker):
@@ -11,6 +17,14 @@ class RememberingTracker(Tracker):
     """
 
     memory: Memory
+
+    def restore_memory(self, state: bytes, writer_field: str) -> None:
+        """From what `saved.pack` gave. Writers that cannot be used are logged and left alone."""
+        try:
+            saved.unpack(state, self.memory, writer_field)
+        except UnusableStateError as error:
+            log.warning("writers set aside", extra={"stream": self.name, "reason": str(error)})
+            self.forget_recent_writers()
 
     def forget_recent_writers(self) -> None:
         """For a restored tracker whose memory is new. It may hold unkeyed hashes of ids."""

@@ -17,6 +17,11 @@ _PLACEHOLDER = re.compile(
 _EXACT_FLOATS = 2**53
 
 
+def id_of(value: object) -> bytes:
+    """What `id_at` gives for a field with this value."""
+    return id_at({"id": value}, "id")
+
+
 def id_at(record: Mapping[str, Any], path: str) -> bytes:
     """Empty if the value could stand for several people."""
     name = identifier_at(record, path)

@@ -35,6 +35,11 @@ def layout(attributes: int, classes: int) -> struct.Struct:
     return struct.Struct(f"<QIIQIIeH{2 * attributes}s{2 * classes}s")
 
 
+def writer_in(packed: bytes, start: int) -> int:
+    """Of the note that begins there, whatever its layout."""
+    return int.from_bytes(packed[start : start + 8], "little")
+
+
 class Notes:
     """A log with holes, from number `first` up to `end`, under a chained hash table.
 
@@ -50,12 +55,11 @@ class Notes:
         self._chunks: dict[int, bytearray] = {}
         self._latest = array("q", [0]) * _FEWEST_BUCKETS
 
-    def __iter__(self) -> Iterator[tuple[int, bytes]]:
-        """Each note's number and bytes."""
+    def packed(self) -> Iterator[bytes]:
+        """Each note and each hole in turn."""
         for number in range(self.first, self.end):
-            if self.get(number):
-                chunk, at = self._place(number)
-                yield number, bytes(chunk[at + _LINK.size : at + self._width])
+            chunk, at = self._place(number)
+            yield bytes(chunk[at + _LINK.size : at + self._width])
 
     def get(self, number: int) -> Note | None:
         if not self.first <= number < self.end:
@@ -119,10 +123,11 @@ class Notes:
 
     def put(self, number: int, note: bytes | None) -> None:
         """In restoring: write a note or a hole at its number, in any order. `index` must follow."""
-        if number >= self.first:
-            chunk, at = self._place(number)
-            size = self.layout.size
-            chunk[at + _LINK.size : at + self._width] = bytes(size) if note is None else note
+        chunk, at = self._place(number)
+        size = self.layout.size
+        chunk[at + _LINK.size : at + self._width] = (
+            note if note and len(note) == size else bytes(size)
+        )
 
     def index(self, end: int) -> None:
         """Make what was `put` ready for use."""

@@ -44,12 +44,16 @@ class WriterKeySettings(Settings):
 
     def read_writer_key(self) -> bytes:
         if self.writer_key_file:
-            key = self.writer_key_file.read_bytes().strip()
+            key = self.writer_key_file.read_bytes()
         else:
-            key = self.writer_key.get_secret_value().encode().strip() if self.writer_key else b""
-        if len(key) < SHORTEST_KEY:
-            raise KakiteError(
-                f"stored writers need a secret of {SHORTEST_KEY} characters or more, in "
-                "KAKITE_WRITER_KEY or --writer-key-file. `openssl rand -hex 32` makes one"
-            )
-        return key
+            key = self.writer_key.get_secret_value().encode() if self.writer_key else b""
+        return checked_key(key, "KAKITE_WRITER_KEY or --writer-key-file")
+
+
+def checked_key(key: bytes, place: str) -> bytes:
+    if len(key := key.strip()) < SHORTEST_KEY:
+        raise KakiteError(
+            f"stored writers need a secret of {SHORTEST_KEY} characters or more, in {place}. "
+            "`openssl rand -hex 32` makes one"
+        )
+    return key

@@ -63,14 +63,14 @@ def records_of(batch: DefaultRecordBatch, source: TopicPartition) -> Iterator[Co
             size = len(old.key or b"") + len(old.value or b"")
             stamp = -1 if old.timestamp is None else old.timestamp
             yield ConsumedRecord(topic, partition, old.offset, stamp, old.key, old.value, [], size)
-    elif isinstance(body := _unpack(batch), Rejected):
+    elif isinstance(body := unpack(batch), Rejected):
         for offset in range(batch.base_offset, batch.next_offset):
             yield ConsumedRecord(topic, partition, offset, batch.max_timestamp, None, body, [], 0)
     else:
         yield from _parse(body, batch, topic, partition)
 
 
-def _unpack(batch: DefaultRecordBatch) -> bytes | Rejected:
+def unpack(batch: DefaultRecordBatch) -> bytes | Rejected:
     packed = bytes(memoryview(batch._buffer)[batch.HEADER_STRUCT.size :])
     try:
         match batch.compression_type:
@@ -120,8 +120,8 @@ def _parse(
         delay, at = decode_varint(body, at + 1)  # past a byte of unused attributes
         distance, at = decode_varint(body, at)
         timestamp = base_timestamp + delay if append_time is None else append_time
-        key, at = _sized(body, at)
-        value, at = _sized(body, at)
+        key, at = sized(body, at)
+        value, at = sized(body, at)
         count, at = decode_varint(body, at)
         place = topic, partition, base_offset + distance, timestamp
         if count > MAX_HEADERS:
@@ -129,14 +129,14 @@ def _parse(
             continue
         headers: Headers = []
         for _ in range(count):
-            name, at = _sized(body, at)
-            content, at = _sized(body, at)
+            name, at = sized(body, at)
+            content, at = sized(body, at)
             # Kafka's own client reads such a name in the same way.
             headers.append(((name or b"").decode(errors="replace"), content))
         yield ConsumedRecord(*place, key, value, headers, size)
 
 
-def _sized(body: bytes, at: int) -> tuple[bytes | None, int]:
+def sized(body: bytes, at: int) -> tuple[bytes | None, int]:
     """The bytes whose length is given at this place, and where they end."""
     length, at = decode_varint(body, at)
     return (None, at) if length < 0 else (body[at : at + length], at + length)

@@ -19,6 +19,7 @@ from kafka.errors import (
 from kafka.net.compat import KafkaNetClient
 
 from kakite.kafka.client import tls
+from kakite.kafka.client.changelog import ChangelogConsumer
 from kakite.kafka.client.consumer import Consumer
 from kakite.kafka.client.login.mechanisms import log_in
 from kakite.kafka.client.settings import ConnectionSettings
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 PRODUCER_RETRY_BACKOFF_MS = 10
 # Event Hubs wants over 20 s. Nothing waits that long: starting and committing have deadlines.
 PRODUCER_REQUEST_TIMEOUT_MS = 30_000
+SAFE = {"isolation_level": "read_committed", "enable_auto_commit": False}
 FAILURES_TO_CONNECT = (
     KafkaConnectionError,
     SaslAuthenticationFailedError,
@@ -62,12 +64,18 @@ def open_admin(settings: ConnectionSettings) -> KafkaAdminClient:
 
 def open_consumer(settings: ConnectionSettings, **config: object) -> Consumer:
     """A consumer that sees only committed records, and neither commits nor skips by itself."""
-    safe = {"isolation_level": "read_committed", "enable_auto_commit": False}
-    opened: Consumer = _open(Consumer, settings, **{"auto_offset_reset": "none", **config, **safe})
+    opened: Consumer = _open(Consumer, settings, **{"auto_offset_reset": "none", **config, **SAFE})
     return opened
 
 
-def open_producer(settings: ConnectionSettings, transactional_id: str) -> KafkaProducer:
+def open_changelog(settings: ConnectionSettings) -> ChangelogConsumer:
+    opened: ChangelogConsumer = _open(
+        ChangelogConsumer, settings, auto_offset_reset="earliest", **SAFE
+    )
+    return opened
+
+
+def open_producer(settings: ConnectionSettings, transactional_id: str | None) -> KafkaProducer:
     tuning = settings.tuning
     chosen = "request_timeout_ms" in tuning.model_fields_set
     request_timeout_ms = tuning.request_timeout_ms if chosen else PRODUCER_REQUEST_TIMEOUT_MS

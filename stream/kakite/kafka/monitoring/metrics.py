@@ -13,6 +13,7 @@ from kakite.kafka.monitoring.validation import Validation
 from kakite.mix.tracker import Tracker
 from kakite.model.model import Model
 from kakite.pipeline.enrichment import Enriched
+from kakite.pipeline.remembering import memory_of
 from kakite.records.estimates import Status
 
 SECONDS = (0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 3600)
@@ -74,6 +75,7 @@ class Metrics:
         self._shifted = gauge("domain_shifted", "1 while the domain is shifted.", *PLACE)
         self._prior = gauge("prior", "The mix assumed.", *PLACE, "attribute", "class")
         self._version = gauge("prior_version", "Times that the prior moved.", *PLACE, "attribute")
+        self._writers = gauge("remembered_writers", "Writers in a partition's memory.", *PLACE)
         self._count(enriched=0, tombstone=0, dead_letter=0)
 
     def committed(self, enriched: Enriched, took: float, oldest_age: float) -> None:
@@ -101,6 +103,8 @@ class Metrics:
         for place, tracker in trackers.items():
             belief = tracker.belief
             self._lag.labels(*place).set(lags[place])
+            if memory := memory_of(tracker):
+                self._writers.labels(*place).set(memory.notes.writers)
             self._drift.labels(*place).set(tracker.drift)
             self._shifted.labels(*place).set(belief.domain == "shifted")
             for attribute, prior in zip(self._attributes, belief.priors, strict=True):
@@ -110,6 +114,7 @@ class Metrics:
 
     def forget_partitions(self) -> None:
         self._assigned.set(0)
+        self._writers.clear()
         for gauge in (self._lag, self._drift, self._shifted, self._prior, self._version):
             gauge.clear()
 

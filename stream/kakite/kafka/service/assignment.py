@@ -20,6 +20,7 @@ from kakite.kafka.service.offset_metadata import UNCHECKED, OffsetMetadata, fiel
 from kakite.kafka.service.partitions import PartitionProgress, fetch_committed, label, resume
 from kakite.kafka.service.startup_check import StartupCheck
 from kakite.kafka.service.state import State, state_key, state_partition
+from kakite.kafka.service.writers.memories import Memories
 from kakite.pipeline.enrichment import Enriched
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class Assignment:
         self._job, self._settings, self._bounds = job, job.settings, job.bounds
         self._admin, self._consumer = connection.admin, connection.consumer
         self._transactions = connection.transactions
+        self._memories: Memories | None = None
         check_unchanged(self._admin, job.topic_ids)
         self._to = describe_destinations(self._admin, job.settings)
         self._owned = resume(
@@ -42,13 +44,21 @@ class Assignment:
         self._check = StartupCheck(job.settings, job.enrichment, self._admin)
         self._rewind()
         self._save_starts()
+        if connection.memories and self._to.writers:
+            self._memories = connection.memories
+            self._memories.take_up(self._owned, self._to.writers)
+            if self._memories.restoring:
+                self._consumer.pause(*self._owned)
         offsets = {label(partition): progress.offset for partition, progress in self._owned.items()}
         log.info("assigned", extra={"generation": group.generation_id, "offsets": offsets})
 
     def process(self, polled: Polled) -> bool:
-        """Deal with one poll's records, and say whether anything was committed."""
+        """Deal with one poll's records, and say whether anything was committed or restored."""
+        if self._memories and self._memories.restoring:
+            return self._restore(self._memories)
+        untidy = self._memories.tidy() if self._memories else set()
         if self._check.passed:
-            return self._publish_batch(self._take(polled))
+            return self._publish_batch(self._take(polled), untidy)
         held_back = self._has_read()
         records = self._take(polled)
         self._check.inspect_poll(records)
@@ -57,7 +67,7 @@ class Assignment:
         if self._check.passed and held_back:
             self._rewind()
             return False
-        return self._check.passed and self._publish_batch(records)
+        return self._check.passed and self._publish_batch(records, untidy)
 
     def measure_lag(self) -> int:
         """The lag, as the brokers tell it. A worker with no partitions asks too, to hear them."""
@@ -93,11 +103,18 @@ class Assignment:
         if unsaved:
             self._commit({}, unsaved, int(time.time() * 1000))
 
-    def _publish_batch(self, polled: Polled) -> bool:
+    def _restore(self, memories: Memories) -> bool:
+        """A little at a time, between polls of the paused input, which keep us in the group."""
+        moved = memories.restore_some()
+        if not memories.restoring:
+            self._rewind()
+        return moved
+
+    def _publish_batch(self, polled: Polled, untidy: set[TopicPartition]) -> bool:
         moved = {
             at: progress
             for at, progress in self._owned.items()
-            if progress.offset != progress.committed
+            if progress.offset != progress.committed or at in untidy
         }
         if not moved:
             return False
@@ -136,7 +153,7 @@ class Assignment:
         moved: dict[TopicPartition, PartitionProgress],
         now: int,
     ) -> None:
-        """The results, the priors and the offsets, in one transaction."""
+        """The results, the priors, the writers and the offsets, in one transaction."""
         settings, topic_ids = self._settings, self._job.topic_ids
         checked = fields_checksum(settings) if self._check.passed else UNCHECKED
         notes = {
@@ -169,6 +186,9 @@ class Assignment:
                 State(progress.offset, progress.tracker.save()),
             )
             messages[state_partition(self._settings)].append((now, key, state.encode(), []))
+        if self._memories:
+            for partition, changes in self._memories.take_changes(moved, now).items():
+                messages[partition] += changes
         return messages
 
     def _take(self, polled: Polled) -> Polled:

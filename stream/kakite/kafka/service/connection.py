@@ -14,6 +14,7 @@ from kakite.kafka.client.identity import check_unchanged
 from kakite.kafka.client.transactions import Transactions
 from kakite.kafka.service.job import Job
 from kakite.kafka.service.replay import Replay, open_replay
+from kakite.kafka.service.writers.memories import Memories, open_memories
 
 POLL_MS = 1_000
 LEAVE_MS = 3_000
@@ -25,6 +26,7 @@ class Connection:
     consumer: Consumer
     transactions: Transactions
     replay: Replay | None
+    memories: Memories | None
 
     def poll(self, max_bytes: int) -> tuple[Polled | None, ConsumerGroupMetadata | None]:
         """Records, or None if the consumer must be told where to read; and our place in the group.
@@ -32,8 +34,9 @@ class Connection:
         The broker refuses a commit from an old generation, so it is the generation of the poll
         that must go with the records. Outside the group there is none, and nothing is fenced.
         """
+        restoring = self.memories and self.memories.restoring and self.consumer.membership()
         try:
-            polled = self.consumer.poll(POLL_MS, max_bytes)
+            polled = self.consumer.poll(0 if restoring else POLL_MS, max_bytes)
         except (NoOffsetForPartitionError, OffsetOutOfRangeError, LogTruncationError):
             polled = None
         group = self.consumer.membership()
@@ -64,7 +67,8 @@ def connect(job: Job, transactional_id: str) -> Iterator[Connection]:
         stack.callback(consumer.close, timeout_ms=LEAVE_MS)
         transactions = Transactions(open_producer(settings, transactional_id))
         stack.callback(transactions.close)
-        transactions.start([settings.output_topic, settings.dead_letters, settings.state])
+        transactions.start(settings.written_topics)
         consumer.subscribe(settings.input_topic)
         replay = stack.enter_context(open_replay(settings, admin, job.superseded))
-        yield Connection(admin, consumer, transactions, replay)
+        memories = stack.enter_context(open_memories(settings, admin))
+        yield Connection(admin, consumer, transactions, replay, memories)

@@ -15,6 +15,7 @@ from kakite.kafka.client.topics import (
 )
 from kakite.kafka.service.destinations import WRITER_NEEDS
 from kakite.kafka.service.settings import RunSettings
+from kakite.kafka.service.writers.topic import new_topic
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +44,8 @@ LIFETIME = (*KEEPING, "segment.ms", "max.compaction.lag.ms", "min.cleanable.dirt
 
 
 def create_missing(admin: KafkaAdminClient, settings: RunSettings, partitions: int) -> list[str]:
-    """Create those of the output, dead-letter and state topics that are missing, and name them."""
-    names = settings.output_topic, settings.dead_letters, settings.state
+    """Create those of the topics that a deployment writes that are missing, and name them."""
+    names = settings.written_topics
     if not (missing := [name for name in names if not count_partitions(admin, name, WRITER_NEEDS)]):
         return []
     described = {name: describe_if_allowed(admin, name) for name in settings.input_topic}
@@ -69,6 +70,7 @@ def create_missing(admin: KafkaAdminClient, settings: RunSettings, partitions: i
         NewTopic(settings.output_topic, partitions, output, output_needs, replicas),
         NewTopic(settings.dead_letters, partitions, dead_letters, ["cleanup.policy"], replicas),
         NewTopic(settings.state, 1, STATE, ["cleanup.policy"], replicas),
+        new_topic(settings.writers, settings.remember_writers or 0, partitions, replicas),
     ):
         if topic.name in missing:
             create(admin, topic)

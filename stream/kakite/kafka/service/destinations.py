@@ -1,4 +1,4 @@
-"""The three topics that a deployment writes, and what it needs of each."""
+"""The topics that a deployment writes, and what it needs of each."""
 
 import logging
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from kafka import KafkaAdminClient
 from kakite.errors import KakiteError
 from kakite.kafka.client.topics import Topic, describe, describe_if_allowed, group_offsets
 from kakite.kafka.service.settings import RunSettings
+from kakite.kafka.service.writers.topic import check_topic, warn_of_slow_cleaning
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +21,12 @@ class Destinations:
     output: Topic
     dead_letters: Topic
     state: Topic
+    writers: Topic | None = None
 
     @property
     def max_bytes(self) -> dict[str, int]:
-        return {each.name: each.max_bytes for each in (self.output, self.dead_letters, self.state)}
+        topics = self.output, self.dead_letters, self.state, self.writers
+        return {each.name: each.max_bytes for each in topics if each}
 
 
 def describe_destinations(admin: KafkaAdminClient, settings: RunSettings) -> Destinations:
@@ -43,7 +46,17 @@ def describe_destinations(admin: KafkaAdminClient, settings: RunSettings) -> Des
             f"dead-letter topic {dead_letters.name} is compacted, so it would refuse or drop "
             "records: set cleanup.policy=delete, or name another --dead-letter-topic"
         )
-    return Destinations(output, dead_letters, state)
+    return Destinations(output, dead_letters, state, describe_writers(admin, settings))
+
+
+def describe_writers(admin: KafkaAdminClient, settings: RunSettings) -> Topic | None:
+    """None unless writers are remembered."""
+    if not settings.remember_writers:
+        return None
+    writers = describe(admin, settings.writers, (*WRITER_NEEDS, "READ"))
+    check_topic(writers, settings.remember_writers, settings.bootstrap_servers)
+    warn_of_slow_cleaning(writers)
+    return writers
 
 
 def check_output_suits(admin: KafkaAdminClient, settings: RunSettings) -> None:

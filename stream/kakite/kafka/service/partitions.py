@@ -75,7 +75,7 @@ def resume(
 
 def _restore(pipeline: Pipeline, name: str, state: State | None, offset: int) -> Tracker:
     if state is not None and state.offset == offset:
-        return pipeline.tracker(name, state.tracker)
+        return pipeline.tracker(name, state.saved)
     reason = "none was saved" if state is None else "the group's offset was moved"
     log.warning("prior starts afresh", extra={"stream": name, "reason": reason})
     return pipeline.tracker(name)

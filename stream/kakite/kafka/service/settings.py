@@ -17,12 +17,28 @@ from kakite.records.registry.settings import RegistryFormat, RegistrySettings
 from kakite.records.settings import ValueFormat
 from kakite.records.times import Moment, TimeReader
 from kakite.settings import Repeated
+from kakite.writers.settings import WriterKeySettings
 
 JAPAN = timezone(timedelta(hours=9))
 DEAD_LETTER_SUFFIX = ".kakite-dead-letters"
 
 
-class RunSettings(PipelineSettings, RegistrySettings, ConnectionSettings):
+class WritersTopicSettings(WriterKeySettings):
+    output_topic: str
+    writers_topic: str | None = Field(
+        None, description="Topic for remembered writers; by default OUTPUT.kakite-writers."
+    )
+
+    @property
+    def writers(self) -> str:
+        return self.writers_topic or f"{self.output_topic}.kakite-writers"
+
+
+class ForgetSettings(WritersTopicSettings, ConnectionSettings):
+    output_topic: str = Field(description="The output of the deployment that remembers them.")
+
+
+class RunSettings(WritersTopicSettings, PipelineSettings, RegistrySettings, ConnectionSettings):
     input_topic: Repeated = Field(min_length=1, description="Topic to read.")
     output_topic: str = Field(description="Topic for enriched records; created if missing.")
     format: Literal[ValueFormat, RegistryFormat] = Field(
@@ -82,10 +98,13 @@ class RunSettings(PipelineSettings, RegistrySettings, ConnectionSettings):
         return self.dead_letter_topic or self.output_topic + DEAD_LETTER_SUFFIX
 
     @property
+    def written_topics(self) -> list[str]:
+        writers = [self.writers] if self.remember_writers else []
+        return [self.output_topic, self.dead_letters, self.state, *writers]
+
+    @property
     def topics(self) -> list[str]:
-        return list(
-            dict.fromkeys([*self.input_topic, self.output_topic, self.dead_letters, self.state])
-        )
+        return list(dict.fromkeys([*self.input_topic, *self.written_topics]))
 
     @property
     def replayed_topics(self) -> list[str]:
@@ -117,6 +136,7 @@ class RunSettings(PipelineSettings, RegistrySettings, ConnectionSettings):
             ("--output-topic", self.output_topic),
             ("--state-topic", self.state),
             ("--dead-letter-topic", self.dead_letters),
+            *[("--writers-topic", self.writers)] * bool(self.remember_writers),
         ):
             if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", topic) or topic in (".", ".."):
                 raise ValueError(

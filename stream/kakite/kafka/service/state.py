@@ -1,6 +1,7 @@
 """Each input partition's prior, saved in the state topic with the offset that it belongs to.
 
 A record's key is `kakite/GROUP/TOPIC/PARTITION`. Its value is the format, offset and tracker.
+Under that key and `/writers`, the checkpoint of its memory of writers takes the tracker's place.
 """
 
 import struct
@@ -19,6 +20,7 @@ from kakite.records.record import Rejected
 FORMAT = 1
 HEADER = struct.Struct(">Bq")
 KEY_PREFIX = b"kakite/"
+WRITERS = "/writers"
 FIRST_SPAN = 2_000  # offsets
 SPAN_GROWTH = 4
 
@@ -26,10 +28,10 @@ SPAN_GROWTH = 4
 @dataclass(frozen=True)
 class State:
     offset: int  # of the next input record
-    tracker: bytes
+    saved: bytes
 
     def encode(self) -> bytes:
-        return HEADER.pack(FORMAT, self.offset) + self.tracker
+        return HEADER.pack(FORMAT, self.offset) + self.saved
 
     @classmethod
     def decode(cls, value: bytes) -> Self:
@@ -42,15 +44,18 @@ def state_partition(settings: RunSettings) -> TopicPartition:
     return TopicPartition(settings.state, 0)
 
 
-def state_key(settings: RunSettings, source: TopicPartition) -> bytes:
-    return KEY_PREFIX + f"{settings.group}/{source.topic}/{source.partition}".encode()
+def state_key(settings: RunSettings, source: TopicPartition, kind: str = "") -> bytes:
+    return KEY_PREFIX + f"{settings.group}/{source.topic}/{source.partition}{kind}".encode()
 
 
 def load_states(
-    admin: KafkaAdminClient, settings: RunSettings, sources: Iterable[TopicPartition]
+    admin: KafkaAdminClient,
+    settings: RunSettings,
+    sources: Iterable[TopicPartition],
+    kind: str = "",
 ) -> dict[TopicPartition, State]:
     """The latest states. Fetch the committed offsets first: they wait for the last owner."""
-    wanted = {state_key(settings, source): source for source in sources}
+    wanted = {state_key(settings, source, kind): source for source in sources}
     if not wanted or not count_partitions(admin, settings.state, needs=["READ"]):
         return {}
     partition = state_partition(settings)

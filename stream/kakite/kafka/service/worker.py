@@ -62,6 +62,8 @@ class Worker:
         self._has_started = self._start_is_saved = False
         self._refusals = 0
         self._codec = open_codec(settings)
+        if settings.remember_writers:
+            settings.read_writer_key()  # before any topic is created
         self._field_check = FieldCheck(pipeline.asked)
 
     def run(self) -> None:

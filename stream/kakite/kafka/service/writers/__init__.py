@@ -1,0 +1,1 @@
+"""Remembered writers on Kafka: their topic, restoring and tidying it, and forgetting."""
