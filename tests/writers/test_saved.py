@@ -58,7 +58,8 @@ def test_a_forgotten_writer_is_a_stranger_and_is_not_saved(state):
     current, record = enricher(state=state, prior="fixed"), RECORDS[100] | RECORDS[99]
     record["text"] = RECORDS[100]["text"]
     stranger = enricher(prior="fixed")
-    assert current.explain(record) != stranger.explain(record)
+    assert str(current.explain(record)) != str(stranger.explain(record))
+    assert current.save() == enricher(state=state, prior="fixed").save()
     assert current.forget(record["writer"]) > 0
     assert enricher(state=current.save()).forget(record["writer"]) == 0
     gender = (each.enrich(record)["kakite"]["gender"]["p"] for each in (current, stranger))
