@@ -6,7 +6,7 @@ class KakiteError(Exception):
 
 
 class SourceReplacedError(KakiteError):
-    """What was read of a followed file or topic is no longer in it."""
+    """What was read of a followed file or topic is no longer in it, or cannot be read on from."""
 
     def __init__(self) -> None:
         super().__init__("the input was replaced or cut short")

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from benchmarks.traffic import Client, Sent
 from kakite.audiences.read.source import read_entries
 from kakite.audiences.settings import SourceSettings
+from kakite.bookmark import Bookmark
 from kakite.cli.main import main
 from tests.audiences.world import lines, writers
 
@@ -37,7 +38,7 @@ def test_a_topic_is_dated_by_its_source_and_follows_edits_and_tombstones(cluster
 def test_a_followed_file_gives_each_line_once_and_only_when_it_is_whole(tmp_path):
     path = tmp_path / "growing.jsonl"
     path.write_bytes(b'{"n": 1}\n{"n"')
-    batches = read_entries(SourceSettings(files=(str(path),)), follow=True)
+    batches = read_entries(SourceSettings(files=(str(path),)), follow=Bookmark())
 
     def after(more):
         with path.open("ab") as file:

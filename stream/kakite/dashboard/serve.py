@@ -10,6 +10,7 @@ import uvicorn
 
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.source import read_entries
+from kakite.bookmark import Bookmark
 from kakite.dashboard.app import make_app
 from kakite.dashboard.board import Board
 from kakite.dashboard.settings import DashboardSettings
@@ -32,7 +33,7 @@ HEADERS = [
 
 def serve(settings: DashboardSettings, announce: Callable[[str], None]) -> None:
     """Runs until SIGINT or SIGTERM, or until the source fails. `announce` is given the address."""
-    board, batches = Board(settings), read_entries(settings, follow=True)
+    board, batches = Board(settings), read_entries(settings, follow=Bookmark())
     name = f"[{settings.host}]" if ":" in settings.host else settings.host
     app = make_app(board, load(settings.model), [*LOCAL_NAMES, name, *settings.allow_host])
     # The access log would hold the names of segments.

@@ -6,6 +6,7 @@ from itertools import islice
 
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.settings import SourceSettings, TallySettings
+from kakite.bookmark import Bookmark
 from kakite.files.batches import batches
 from kakite.files.follow import follow_files
 from kakite.files.lines import is_live, name_of
@@ -24,9 +25,11 @@ _POLICY_UNKNOWN = (
 
 
 def read_entries(
-    settings: TallySettings, follow: bool = False, records: Iterator[FileRow[Record]] | None = None
+    settings: TallySettings,
+    follow: Bookmark | None = None,
+    records: Iterator[FileRow[Record]] | None = None,
 ) -> Iterator[list[Entry]]:
-    """With `follow`, a topic or the last file is read on as it grows.
+    """With a bookmark to `follow` from, a topic or the last file is read on as it grows.
 
     An empty batch then says that all there is has just been read, and `SourceReplacedError` that
     what was read no longer stands. `records` are read in place of files.
@@ -41,7 +44,7 @@ def read_entries(
         return entries
     from kakite.audiences.read.unwrapping import unwrapped
 
-    return unwrapped(entries, settings, patient=follow)
+    return unwrapped(entries, settings, patient=bool(follow))
 
 
 def _from_memory(records: Iterator[FileRow[Record]]) -> Iterator[list[Entry]]:
@@ -49,14 +52,18 @@ def _from_memory(records: Iterator[FileRow[Record]]) -> Iterator[list[Entry]]:
         yield [Entry(row.source, row.line, row.value, row.source) for row in batch]
 
 
-def _from_files(settings: SourceSettings, files: list[str], follow: bool) -> Iterator[list[Entry]]:
+def _from_files(
+    settings: SourceSettings, files: list[str], follow: Bookmark | None
+) -> Iterator[list[Entry]]:
     once = (each for file in files for each in batches(read_values(file, settings), is_live(file)))
-    for batch in follow_files(files, settings) if follow else once:
+    for batch in follow_files(files, settings, follow) if follow else once:
         name = name_of(batch[0].source) if batch else ""
         yield [Entry(name, row.line, row.value, name) for row in batch]
 
 
-def _from_topic(settings: SourceSettings, topic: str, follow: bool) -> Iterator[list[Entry]]:
+def _from_topic(
+    settings: SourceSettings, topic: str, follow: Bookmark | None
+) -> Iterator[list[Entry]]:
     from kakite.kafka.client.read import is_compacted, read_topic
     from kakite.kafka.headers import SOURCE
     from kakite.kafka.values import values_of

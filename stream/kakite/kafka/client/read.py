@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterator
 
-from kafka import OffsetSpec
+from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
 from kafka.errors import KafkaError, KafkaTimeoutError
 
+from kakite.bookmark import Bookmark
 from kakite.errors import SourceReplacedError
 from kakite.kafka.client.batches import ConsumedRecord
 from kakite.kafka.client.clients import open_admin, open_consumer
@@ -13,10 +14,12 @@ from kakite.kafka.client.consumer import Consumer, Polled
 from kakite.kafka.client.failures import PERMANENT, explained
 from kakite.kafka.client.settings import ConnectionSettings
 from kakite.kafka.client.topics import (
+    USUAL_TOMBSTONE_MS,
     Offsets,
     describe_if_allowed,
     list_offsets,
     readable_partitions,
+    topic_id,
 )
 
 POLL_MS = 200
@@ -27,19 +30,22 @@ LOOK_TIMEOUT_MS = 2000
 
 
 def read_topic(
-    settings: ConnectionSettings, topic: str, follow: bool = False
+    settings: ConnectionSettings, topic: str, follow: Bookmark | None = None
 ) -> Iterator[list[ConsumedRecord]]:
     """Batches of a topic's records from its beginning, each partition's in order.
 
-    Stops at the present end or, with `follow`, goes on. An empty batch then says that it has
-    reached an end that the brokers have just confirmed, so none comes while they are down.
+    Stops at the present end, unless it is to `follow` from a bookmark. An empty batch then says
+    that it is at an end that the brokers have just confirmed, so none comes while they are down.
     """
     with explained(settings):
         with open_admin(settings) as admin:
             partitions = readable_partitions(admin, [topic])
             starts = list_offsets(admin, partitions, OffsetSpec.EARLIEST)
             ends = list_offsets(admin, partitions, OffsetSpec.LATEST)
-        for polled in _follow(settings, topic) if follow else read_between(settings, starts, ends):
+            if follow:
+                _claim(admin, topic, follow, starts, ends)
+        polls = _follow(settings, topic, follow) if follow else read_between(settings, starts, ends)
+        for polled in polls:
             yield [record for records in polled.values() for record in records]
 
 
@@ -82,9 +88,27 @@ def before(polled: Polled, ends: Offsets) -> Polled:
     }
 
 
-def _follow(settings: ConnectionSettings, topic: str) -> Iterator[Polled]:
+def _claim(
+    admin: KafkaAdminClient, topic: str, bookmark: Bookmark, starts: Offsets, ends: Offsets
+) -> None:
+    """Make the bookmark this topic's, unless it is another's or records after it may be gone."""
+    identity = topic_id(admin, topic)
+    if bookmark.offsets:
+        spans = {each.partition: range(starts[each], ends[each] + 1) for each in ends}
+        inside = all(at in spans.get(number, ()) for number, at in bookmark.offsets.items())
+        described = describe_if_allowed(admin, topic)
+        age_ms = 1000 * (time.time() - bookmark.time)
+        too_old = age_ms > (described.tombstone_ms if described else USUAL_TOMBSTONE_MS)
+        if not identity or identity != bookmark.topic_id or not inside or too_old:
+            raise SourceReplacedError
+    bookmark.topic_id = identity
+
+
+def _follow(settings: ConnectionSettings, topic: str, bookmark: Bookmark) -> Iterator[Polled]:
     with open_consumer(settings, auto_offset_reset="earliest") as consumer:
         consumer.subscribe([topic])
+        if bookmark.offsets:
+            _seek(consumer, {TopicPartition(topic, n): at for n, at in bookmark.offsets.items()})
         ends: Offsets = {}
         unreached, next_look = False, 0.0
         while True:
@@ -96,8 +120,8 @@ def _follow(settings: ConnectionSettings, topic: str) -> Iterator[Polled]:
                     raise SourceReplacedError
                 ends, unreached = latest or ends, bool(latest)
                 next_look = time.monotonic() + LOOK_EVERY_S
-            if unreached and _has_reached(consumer, ends):
-                unreached = False
+            if unreached and (offsets := _offsets_past(consumer, ends)):
+                unreached, bookmark.offsets, bookmark.time = False, offsets, time.time()
                 yield {}
 
 
@@ -112,7 +136,22 @@ def _ends(consumer: Consumer) -> Offsets:
     return ends
 
 
-def _has_reached(consumer: Consumer, ends: Offsets) -> bool:
-    return consumer.assignment() == ends.keys() and all(
-        (consumer.position(partition, POLL_MS) or 0) >= end for partition, end in ends.items()
-    )
+def _offsets_past(consumer: Consumer, ends: Offsets) -> dict[int, int]:
+    """The next offset of each partition, or none of them while one is short of its end."""
+    if consumer.assignment() != ends.keys():
+        return {}
+    offsets = {}
+    for partition, end in ends.items():
+        if (offset := consumer.position(partition, POLL_MS) or 0) < end:
+            return {}
+        offsets[partition.partition] = offset
+    return offsets
+
+
+def _seek(consumer: Consumer, offsets: Offsets) -> None:
+    """Only a poll gets a subscriber its partitions. What it fetches meanwhile is fetched again."""
+    while not consumer.assignment() >= offsets.keys():
+        consumer.poll(POLL_MS, max_bytes=1)
+    consumer.seek_to_beginning()
+    for partition, offset in offsets.items():
+        consumer.seek(partition, offset)

@@ -14,6 +14,7 @@ Offsets = dict[TopicPartition, int]
 MINUTE_MS = 60_000
 HOUR_MS = 60 * MINUTE_MS
 UNLIMITED = 2**62
+USUAL_TOMBSTONE_MS = 24 * HOUR_MS
 # Under the limit of Kafka's default topic, and of Event Hubs.
 SAFE_MESSAGE_BYTES = 1_000_000
 _SET_ON_TOPIC = "DYNAMIC_TOPIC_CONFIG"
@@ -53,6 +54,12 @@ class Topic:
     def retention_ms(self) -> int:
         return self._limit("retention.ms") if "delete" in self.cleanup_policy else UNLIMITED
 
+    @property
+    def tombstone_ms(self) -> int:
+        """How long a reader may stay away and still see every tombstone."""
+        kept = self.config.get("delete.retention.ms", USUAL_TOMBSTONE_MS)
+        return int(kept) if self.compacted else UNLIMITED
+
     def partition_for(self, source_partition: int) -> TopicPartition:
         return TopicPartition(self.name, source_partition % self.partitions)
 
@@ -84,6 +91,12 @@ def readable_partitions(admin: KafkaAdminClient, topics: Iterable[str]) -> list[
             raise KakiteError(f"topic {topic} does not exist: check its name, or create it")
         partitions += (TopicPartition(topic, number) for number in range(count))
     return partitions
+
+
+def topic_id(admin: KafkaAdminClient, topic: str) -> str | None:
+    """What tells it from an earlier topic of its name. Brokers before Kafka 2.8 give none."""
+    found = _metadata(admin, topic, needs=[]).get("topic_id")
+    return str(found) if found else None
 
 
 def list_offsets(
