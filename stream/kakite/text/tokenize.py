@@ -22,6 +22,8 @@ _DICTIONARY = Path(unidic_lite.DICDIR)
 # MeCab is quadratic in a run of one kind of character, so it reads pieces, cut at a sentence's end.
 _PIECE_LENGTH = 500
 _PIECE = re.compile(rf".{{1,{_PIECE_LENGTH}}}(?:$|(?<=[。!? ]))|.{{{_PIECE_LENGTH}}}")
+# The lemma would fold あたし and わたし into 私, so models read the uninflected spelling.
+_AS_WRITTEN, _BASE_FORM, _LEMMA = "%m", "%f[10]", "%f[7]"
 # A context id has at most four digits.
 _PLACES = np.arange(1, 5)[:, None]
 _PLACE_VALUES = 10 ** (_PLACES - 1).astype(np.uint32)
@@ -47,8 +49,8 @@ class Tokens:
 
 def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
     """Split normalised texts into words as written, or into their uninflected spellings."""
-    pieces = [[text] if len(text) <= _PIECE_LENGTH else _PIECE.findall(text) for text in texts]
-    parse = _tagger(base_forms).parse
+    pieces = list(map(_pieces, texts))
+    parse = _tagger(_BASE_FORM if base_forms else _AS_WRITTEN).parse
     printed = code_points("\t".join([parse(piece) for text in pieces for piece in text]) + "\t")
     tabs = np.flatnonzero(printed == ord("\t"))
     after_id, after_word = tabs[0::2], tabs[1::2]
@@ -66,9 +68,18 @@ def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
     return Tokens(Tape(codes), row, start, stop, context)
 
 
+def entries_of(text: str) -> list[str]:
+    """Each word of a normalised text as its context id, spelling, base form and lemma.
+
+    They have `|` between them, which the text must not have. An unknown word has the first two.
+    """
+    parse = _tagger("|".join((_AS_WRITTEN, _BASE_FORM, _LEMMA)), "|").parse
+    return [entry for piece in _pieces(text) for entry in parse(piece).split("\t")[:-1]]
+
+
 def known_words(text: str) -> list[str]:
     """The words of one short text that the dictionary has, as written."""
-    return [node.surface for node in _tagger(False)(text) if not node.is_unk]
+    return [node.surface for node in _tagger(_AS_WRITTEN)(text) if not node.is_unk]
 
 
 @cache
@@ -83,13 +94,16 @@ def _contexts_of(wanted: tuple[str, ...]) -> Mask:
     return np.array([tag.startswith(wanted) for tag in parts_of_speech()])
 
 
+def _pieces(text: str) -> list[str]:
+    return [text] if len(text) <= _PIECE_LENGTH else _PIECE.findall(text)
+
+
 @cache
-def _tagger(base_forms: bool) -> fugashi.GenericTagger:
-    # Field 10 is orthBase. The lemma would fold あたし and わたし into 私.
-    word = "%f[10]" if base_forms else "%m"
+def _tagger(word: str, after_id: str = r"\t") -> fugashi.GenericTagger:
     options = [
         *("-r", str(_DICTIONARY / "mecabrc"), "-d", str(_DICTIONARY), "-O", ""),
-        *("-F", rf"%phl\t{word}\t", "-U", r"%phl\t%m\t", "-E", rf"0\t{END}"),
+        *("-F", rf"%phl{after_id}{word}\t", "-U", rf"%phl{after_id}%m\t"),
+        *("-E", rf"0{after_id}{END}"),
     ]
     return fugashi.GenericTagger(shlex.join(options))
 
