@@ -11,9 +11,11 @@ __all__ = [
     "EvaluateResult",
     "ExplainResult",
     "KakiteError",
+    "VoicesResult",
     "adapt",
     "evaluate",
     "explain",
+    "voices",
 ]
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from kakite.library.adapt import AdaptResult, adapt
     from kakite.library.evaluate import EvaluateResult, evaluate
     from kakite.library.explain import ExplainResult, explain
+    from kakite.library.voices import VoicesResult, voices
 else:
 
     def __getattr__(name):

@@ -12,6 +12,7 @@ from kakite.records.ages import OLDEST, YOUNGEST, years_of
 from kakite.records.labels import class_name, decades_of, genders_and_words
 from kakite.records.names import fold
 from kakite.records.numerals import LONGEST_VALUE, plain
+from kakite.settings import flag
 
 # Each attribute's classes.
 Classes = Mapping[str, tuple[str, ...]]
@@ -40,7 +41,15 @@ def read_audiences(specs: Iterable[str], classes: Classes) -> list[Audience]:
     return [read_audience(spec, classes) for spec in dict.fromkeys(map(str.strip, specs))]
 
 
-def read_audience(spec: str, classes: Classes) -> Audience:
+def each_class(classes: Classes) -> list[Audience]:
+    return [
+        Audience(spec, {key: (name,)})
+        for key, names in classes.items()
+        for spec, name in zip(_specs(names), names, strict=True)
+    ]
+
+
+def read_audience(spec: str, classes: Classes, setting: str = "audience") -> Audience:
     """Classes of one attribute are alternatives, and those of several must all hold.
 
     >>> read_audience("女性、３０代以下", {"gender": ("female", "male"),
@@ -55,7 +64,7 @@ def read_audience(spec: str, classes: Classes) -> Audience:
         if not named:
             raise KakiteError(f"it names no class; {_offer(classes)}")
     except KakiteError as error:
-        raise KakiteError(f"--audience {spec[:LONGEST_VALUE]!r}: {error}") from None
+        raise KakiteError(f"{flag(setting)} {spec[:LONGEST_VALUE]!r}: {error}") from None
     chosen = {key: tuple(x for x in each if (key, x) in named) for key, each in classes.items()}
     return Audience(spec.strip(), {key: each for key, each in chosen.items() if each})
 
@@ -102,17 +111,19 @@ def _age_classes(word: str, first: int, last: int, classes: Classes) -> list[tup
     # A span that is open downwards starts with the model's youngest class.
     first = max(first, starts[0]) if first <= YOUNGEST else first
     if first >= stop or first not in starts or stop not in (*starts, OLDEST):
-        spans = ", ".join(_spans(starts))
+        spans = ", ".join(_specs(classes[attribute]))
         raise KakiteError(f"{word} cannot be made of the model's ages, which are {spans}")
     inside = zip(classes[attribute], starts, strict=True)
     return [(attribute, name) for name, start in inside if first <= start < stop]
 
 
-def _spans(starts: tuple[int, ...]) -> list[str]:
+def _specs(names: tuple[str, ...]) -> list[str]:
+    """How each class of an attribute is written."""
+    if not (starts := decades_of(names)):
+        return list(names)
     stops = [f"-{start - 1}" for start in starts[1:]]
     return [f"{start}{stop}" for start, stop in zip(starts, [*stops, "+"], strict=True)]
 
 
 def _offer(classes: Classes) -> str:
-    names = (_spans(starts) if (starts := decades_of(each)) else each for each in classes.values())
-    return f"the model has {', '.join(name for each in names for name in each)}"
+    return f"the model has {', '.join(each.spec for each in each_class(classes))}"

@@ -17,6 +17,7 @@ COMMANDS = (
     "save",
     "forget",
     "shares",
+    "voices",
     "dashboard",
     "train",
     "evaluate",

@@ -3,7 +3,10 @@
 A text that starts with apostrophes of its own gets one more, so the guard can be taken off again.
 """
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 
 _FORMULA = r"(?!-[0-9]+(?:\.[0-9]+)?\Z)\s*[-=+@－＝＋＠]"
 # Excel drops leading zeros, rounds long numbers, and reads 1-2 as a date and 1E2 as 100.
@@ -19,6 +22,15 @@ def inert(text: str) -> str:
     ["'=1+1", '-5', '007']
     """
     return f"'{text}" if _RUNS.match(text) else text
+
+
+def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """A report in which no cell is a formula."""
+    out = io.StringIO()
+    csv.writer(out).writerows(
+        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
+    )
+    return out.getvalue()
 
 
 def guarded(text: str) -> str:

@@ -66,6 +66,10 @@ def log_note(note: str) -> None:
     log.info(note)
 
 
+def raise_problem(problem: str) -> None:
+    raise KakiteError(problem)
+
+
 def _items(data: object) -> Iterator[Any]:
     if isinstance(data, str | os.PathLike):
         return iter([data])

@@ -39,13 +39,15 @@ class ParsedEntry(NamedTuple):
 
 @dataclass
 class ParsedRows:
-    """`rows` still lack their segment. `entries`, `segments` and `ids` are aligned with them.
+    """`rows` still lack their segment. The lists up to `ids` are aligned with them.
 
     `left_out` has each entry that the filter kept out, with its id: it still replaces a row.
     """
 
     rows: StructuredArray = field(default_factory=lambda: np.zeros(0))
     entries: list[Entry] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    writers: list[str | None] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     ids: list[str | None] = field(default_factory=list)
     left_out: list[tuple[Entry, str | None]] = field(default_factory=list)
@@ -102,13 +104,13 @@ class RowReader:
         for name, column in zip(Annotation._fields, annotations, strict=True):
             rows[name] = column
         rows["profile"] = profile([self._text(each.record) for each in parsed])
-        writers = _names(parsed, settings.writer_field, identifier_at)
-        rows["writer"] = [_bucket(writer) for writer in writers]
+        batch.writers = _names(parsed, settings.writer_field, identifier_at)
+        rows["writer"] = [_bucket(writer) for writer in batch.writers]
         rows["day"] = [self._day(each, self.every) for each in parsed] if self.every else UNDATED
         path = settings.mean_field
         rows["value"] = [self._number(each, path) for each in parsed] if path else np.nan
-        records, timestamps = [x.record for x in parsed], [x.time for x in batch.entries]
-        rows["declared"], unread_labels = self._labels.read(records, timestamps)
+        batch.records, timestamps = [x.record for x in parsed], [x.time for x in batch.entries]
+        rows["declared"], unread_labels = self._labels.read(batch.records, timestamps)
         self.check.unread.counts.update(unread_labels)
         return batch
 

@@ -1,0 +1,194 @@
+"""The terms of each text, beside what is known of its writer. Any question can be asked of them."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kakite.arrays import Ints
+from kakite.audiences.layout import UNDATED, Layout, StructuredArray
+from kakite.audiences.read.entry import Entry
+from kakite.audiences.read.rows import ParsedRows, RowReader, Segment
+from kakite.audiences.settings import TallySettings
+from kakite.audiences.tally.ledger import Ledger
+from kakite.audiences.voices.copies import HASHES, signatures_of
+from kakite.audiences.voices.vocabulary import Vocabulary
+from kakite.errors import KakiteError
+from kakite.records.fields import text_of
+from kakite.text.contacts import without_contacts
+from kakite.text.normalise import normalise
+from kakite.text.terms import KEYS, terms_of
+
+MAX_TEXTS = 3_000_000
+LIVE_TEXTS = 200_000
+# A long text counts towards those limits once for every so many terms.
+TERMS_PER_TEXT = 40
+
+ANONYMOUS = 0
+_SERIALS = 2**31  # what a row's `segment` can hold
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Texts with these values of `--by` fields, in these days, and with at most this number."""
+
+    segment: Mapping[str, str | None] = field(default_factory=dict)
+    days: tuple[int, int] | None = None  # the ordinals of the first and the last
+    at_most: tuple[str, float] | None = None  # a `--mean-field`, and its limit
+
+
+@dataclass(frozen=True)
+class Texts:
+    """`terms` is (texts, KEYS). `wording` has the texts themselves, or else None for each."""
+
+    rows: StructuredArray
+    terms: sparse.csr_array
+    wording: NDArray[np.object_]
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([part.rows for part in parts]),
+            sparse.vstack([part.terms for part in parts], format="csr"),
+            np.concatenate([part.wording for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, places: Ints) -> "Texts":
+        """`places` ascend, so all of them are the texts as they stand."""
+        if len(places) == len(self):
+            return self
+        return Texts(self.rows[places], self.terms[places], self.wording[places])
+
+    @property
+    def sizes(self) -> Ints:
+        return np.asarray(np.maximum(np.diff(self.terms.indptr), TERMS_PER_TEXT))
+
+
+class Mentions:
+    """Past its limit it refuses or, if `live`, forgets the texts that it read first."""
+
+    def __init__(
+        self, settings: TallySettings, live: bool = False, keeps_wording: bool = False
+    ) -> None:
+        self.settings = settings
+        self.layout = Layout({})
+        self.vocabulary = Vocabulary()
+        self.segments: dict[Segment, int] = {}
+        self.forgotten = self.with_text = self.without_text = 0  # of the records that were scored
+        self._live, self._keeps_wording = live, keeps_wording
+        self._room = TERMS_PER_TEXT * (LIVE_TEXTS if live else MAX_TEXTS)
+        self._ledger = Ledger(bool(settings.id_field))
+        self._parts: list[Texts] = []
+        self._taken_back: list[int] = []
+        self._serial = self._size = 0
+
+    def add(self, entries: Sequence[Entry], batch: ParsedRows, reader: RowReader) -> None:
+        """`batch` is what `reader` made of the entries."""
+        if len(rows := batch.rows.copy()):
+            self.layout = reader.layout
+            # The ledger gives back whole rows, so each carries its number through it.
+            rows["segment"] = (self._serial + np.arange(len(rows))) % _SERIALS
+            self._serial += len(rows)
+        batch = replace(batch, rows=rows)
+        if len(rows) and len(scored := np.flatnonzero(rows["p"].any(axis=1))):
+            self._parts.append(self._read(batch, scored))
+            self._size += int(self._parts[-1].sizes.sum())
+        if undone := self._ledger.enter(entries, batch)[1]:
+            self._taken_back += np.frombuffer(undone, self.layout.row)["segment"].tolist()
+        # Some slack, or a full store would be copied for every batch.
+        if max(self._size, TERMS_PER_TEXT * len(self._taken_back)) > 1.1 * self._room:
+            self._settle()
+
+    def within(self, scope: Scope) -> Texts | None:
+        self._settle()
+        if not self._parts:
+            return None
+        (texts,) = self._parts
+        rows, inside = texts.rows, np.ones(len(texts), bool)
+        for path, value in scope.segment.items():
+            at = self.settings.by.index(path)
+            inside &= np.array([each[at] == value for each in self.segments])[rows["segment"]]
+        if scope.days:
+            first, last = max(scope.days[0], UNDATED + 1), scope.days[1]
+            inside &= (first <= rows["day"]) & (rows["day"] <= last)
+        if scope.at_most:
+            inside &= rows["value"] <= np.float32(scope.at_most[1])
+        return texts[np.flatnonzero(inside)] if inside.any() else None
+
+    def _read(self, batch: ParsedRows, places: Ints) -> Texts:
+        given = (text_of(batch.records[at], self.settings.text_field) for at in places)
+        wording = [without_contacts(normalise(x)) if isinstance(x, str) else "" for x in given]
+        terms = [set(terms_of(text)) for text in wording]
+        self.vocabulary.add(chain.from_iterable(terms))
+        keys = [sorted({term.key for term in each}) for each in terms]
+        stops = np.cumsum([0, *map(len, keys)], dtype=np.int32)
+        columns = np.fromiter(chain.from_iterable(keys), np.int32, stops[-1])
+
+        read = batch.rows[places]
+        rows = np.zeros(len(places), _row(read.dtype))
+        for name in ("day", "p", "declared", "value"):
+            rows[name] = read[name]
+        rows["serial"], rows["signature"] = read["segment"], signatures_of(wording)
+        rows["writer"] = [_hashed(batch.writers[at]) for at in places]
+        known = self.segments
+        rows["segment"] = [known.setdefault(batch.segments[at], len(known)) for at in places]
+        texts = Texts(
+            rows,
+            sparse.csr_array((np.ones(len(columns), bool), columns, stops), (len(rows), KEYS)),
+            np.array(wording if self._keeps_wording else [None] * len(rows), object),
+        )
+        # A record whose text was dropped says nothing of any term.
+        texts = texts[np.flatnonzero([bool(text) for text in wording])]
+        self.with_text += len(texts)
+        self.without_text += len(rows) - len(texts)
+        return texts
+
+    def _settle(self) -> None:
+        """Make one part of the texts that stand and fit."""
+        if not self._parts or (len(self._parts) == 1 and not self._taken_back and self._fits):
+            self._taken_back.clear()
+            return
+        texts, self._parts = Texts.joined(self._parts), []
+        standing = np.flatnonzero(~np.isin(texts.rows["serial"], self._taken_back))
+        fits = texts.sizes[standing][::-1].cumsum()[::-1] <= self._room
+        if not (self._live or fits.all()):
+            raise KakiteError(
+                f"there are more than {MAX_TEXTS:,} texts, or more than {self._room:,} terms in "
+                "them; choose fewer with --where"
+            )
+        self.forgotten += int(np.sum(~fits))
+        texts = texts[standing[fits]]
+        used, texts.rows["segment"] = np.unique(texts.rows["segment"], return_inverse=True)
+        names = list(self.segments)
+        self.segments = {names[old]: new for new, old in enumerate(used.tolist())}
+        self._parts, self._taken_back, self._size = [texts], [], int(texts.sizes.sum())
+
+    @property
+    def _fits(self) -> bool:
+        return self._size <= self._room
+
+
+def _row(read: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(
+        [
+            *((name, read[name]) for name in ("segment", "day", "p", "declared")),
+            ("value", "f4", read["value"].shape),
+            ("serial", "i4"),
+            ("writer", "u8"),
+            ("signature", "u1", (HASHES,)),
+        ]
+    )
+
+
+def _hashed(writer: str | None) -> int:
+    if writer is None:
+        return ANONYMOUS
+    return int.from_bytes(hashlib.blake2b(writer.encode(errors="replace"), digest_size=8).digest())

@@ -1,0 +1,46 @@
+"""How terms are spelt. Texts keep only the keys of their terms, so no count depends on this."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kakite.text.terms import Term
+
+MAX_TERMS = 100_000
+# So large a part of a noun's uses, as the subject or object of something, makes it a subject.
+SUBJECT_SHARE = 0.3
+
+
+@dataclass(slots=True)
+class Known:
+    words: tuple[str, ...]
+    spellings: dict[str, int]
+    uses: int = 0
+    as_subject: int = 0
+
+    @property
+    def spelling(self) -> str:
+        """The commonest, whatever order they came in."""
+        return min(self.spellings, key=lambda each: (-self.spellings[each], each))
+
+    @property
+    def is_subject(self) -> bool:
+        return self.as_subject >= SUBJECT_SHARE * self.uses
+
+
+class Vocabulary:
+    """When it is full, the rarer half is dropped. A term that is used again comes back."""
+
+    def __init__(self) -> None:
+        self.known: dict[int, Known] = {}
+
+    def add(self, terms: Iterable[Term]) -> None:
+        for term, uses in Counter(terms).items():
+            if (known := self.known.get(term.key)) is None:
+                known = self.known[term.key] = Known(term.words, {})
+            known.uses += uses
+            known.as_subject += uses * term.as_subject
+            known.spellings[term.spelling] = known.spellings.get(term.spelling, 0) + uses
+        if len(self.known) > MAX_TERMS:
+            by_use = sorted(self.known.items(), key=lambda item: item[1].uses)
+            self.known = dict(by_use[-MAX_TERMS // 2 :])
