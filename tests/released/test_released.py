@@ -18,6 +18,7 @@ from benchmarks.traffic import Client, Sent
 from kakite import Enricher
 from kakite.mix import state
 from kakite.model import bundle
+from kakite.model.attribute import USUAL_WRITER_CORRELATION
 from tests.released.frozen import (
     BUNDLES,
     FOLDER,
@@ -63,7 +64,11 @@ def test_a_bundle_gives_the_results_that_it_gave(name):
 def test_no_part_of_a_bundle_is_lost_in_loading(name):
     content = read(f"{name}.kakite")
     old, new = members(content), members(bundle.dump(bundle.parse(content)))
-    assert {name for name in old if new[name] != old[name]} == {"bundle.json"}
+    assert {name for name in old if new[name] != old[name]} == {"bundle.json", "model.json"}
+    described = json.loads(new["model.json"])
+    for attribute in described["attributes"]:
+        assert attribute.pop("writer_correlation") == USUAL_WRITER_CORRELATION
+    assert described == json.loads(old["model.json"])
 
 
 def test_a_saved_prior_goes_on_as_the_release_went_on(caplog):
