@@ -1,6 +1,8 @@
 import logging
 from copy import copy
 from dataclasses import replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 import pytest
@@ -186,6 +188,22 @@ def test_the_prior_does_not_wander_off_as_wording_comes_and_goes(world):
             tracker, write(700, reworded=(0.3, 0.35, 0.25)[season % 3], seed=season)
         )
     assert dogs(beliefs[-1]) == pytest.approx(0.4, abs=0.08)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_far_from_home_one_odd_block_does_not_move_the_prior(world, seed):
+    usual, odd = write(3600, reworded=0.5, seed=seed), write(BLOCK, (0, 1), reworded=0.5, seed=seed)
+    beliefs = world.follow(usual[:3000] + odd + usual[3000:])
+    assert max(map(dogs, beliefs[3000:])) < 0.45
+
+
+def test_scores_count_for_less_in_a_stream_whose_wording_wanders(world):
+    def furthest_move(swing):
+        seasons = (write(BLOCK, reworded=swing * (-1) ** at, seed=100 + at) for at in range(30))
+        texts = reduce(add, seasons) + write(500, pet=(0.3, 0.7)) + write(500, seed=10)
+        return max(map(dogs, world.follow(texts)[3000:]))
+
+    assert furthest_move(swing=0.06) < furthest_move(swing=0) - 0.05
 
 
 def test_those_who_declare_are_compared_with_the_others(world):

@@ -7,6 +7,7 @@ import numpy as np
 from kakite.arrays import Ints
 from kakite.mix.blocks import BLOCK
 from kakite.mix.correction import Corrector, reweighting
+from kakite.mix.drift import Wording
 from kakite.mix.filter import Posterior
 from kakite.mix.state import AudienceState
 from kakite.mix.window import Window
@@ -26,7 +27,7 @@ class Audience:
         self.correction, self._settled = saved.correction, saved.settled
         self._filled, self._waited = saved.filled, saved.waited
         self._filling, self._sample = saved.filling, saved.sample
-        self._declarers = saved.declarers
+        self._declarers, self._wander = saved.declarers, saved.wander
         self._window = Window(corrector.model, saved.blocks)
 
     @property
@@ -38,6 +39,7 @@ class Audience:
             filling=self._filling,
             sample=self._sample,
             declarers=self._declarers,
+            wander=self._wander,
             settled=self._settled,
             correction=self.correction,
         )
@@ -95,10 +97,12 @@ class Audience:
             self._declarers[:, :-1] -= (declared * block[columns.scores] + BLOCK // 2) // BLOCK
             self._declarers //= 1 + (self._declarers[:, -1:] > DECLARERS)
         self._window.append(block)
+        self._wander = self._wander.after(Wording.of(block, BLOCK, columns))
         self._filling, self._waited = np.zeros_like(block), self._waited + 1
 
     def _step(self, blocks: Ints) -> Posterior:
         by_length = self._corrector.by_length(self._sample)
         totals, records = blocks.sum(axis=0), BLOCK * len(blocks)
         bias = self._corrector.declarers_bias(self._declarers)
-        return self._corrector.filter.step(self._settled, totals, records, by_length, bias)
+        wander = self._wander.size
+        return self._corrector.filter.step(self._settled, totals, records, by_length, bias, wander)

@@ -19,8 +19,8 @@ from math import log, sqrt
 import numpy as np
 
 from kakite.arrays import Floats, Ints
-from kakite.mix.blocks import SHARE_UNIT, SPREAD_UNIT, Columns
-from kakite.mix.drift import SHIFTED, Wording
+from kakite.mix.blocks import BLOCK, SHARE_UNIT, SPREAD_UNIT, Columns
+from kakite.mix.drift import Wording
 from kakite.mix.moves import arbitrary_move, posterior_weights, smooth_move
 from kakite.mix.rounding import rounded
 from kakite.model.model import Model
@@ -33,11 +33,15 @@ PULL_OF_HOME = 2.5
 """The log-odds that familiar wording adds to a return to the starting mix."""
 # The variance of a new source's mix, as a part of a smooth move's. Sources differ most in age.
 NEW_AUDIENCE = 0.015
-NEW_AGES = 0.15
+NEW_AGES = 0.45
 DESIGN_EFFECT = 1.5
 """Texts that come together are alike, so their mean varies this many times more than by chance."""
-PASSING = 0.0005
-"""The variance of an offset that comes and goes unseen. It is three times this far from home."""
+FAR = 0.01
+"""Around this drift, wording starts to move the scores in any direction, and much further."""
+WANDER = 3.0
+"""A season moves the scores this many times more than its drift shows."""
+BURST = 0.1
+"""Far from home, the variance of an offset that lasts for one block. Longer ones are far rarer."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Filter:
 
     def __init__(self, model: Model, known: Mapping[str, Mix]) -> None:
         self._reference, self._columns = model.reference, Columns(model)
+        self._by_drift = float(model.reference.wording_variance[0])
         self.start = [rounded(np.array(known.get(a.name, a.prior))) for a in model.attributes]
         self.trained = np.concatenate([attribute.prior for attribute in model.attributes])
         response, start = self._reference.response, np.concatenate(self.start)
@@ -61,6 +66,12 @@ class Filter:
         self.mix, self.offset = slice(0, k), slice(k, k + s)
         self._attribute = np.repeat(np.arange(len(self.start)), [len(mix) for mix in self.start])
         self._observed = np.hstack([response, np.eye(s)])
+
+        # A subject moves the scores as other writers would: family trips read as if by women.
+        same = self._attribute[:, None] == self._attribute
+        signal = response @ (np.diag(self.trained) - same * np.outer(self.trained, self.trained))
+        signal = signal @ response.T
+        self._mimicry = signal * s / max(signal.trace(), 1e-9)
 
         smooth, arbitrary, self.new_audience = np.zeros((3, k + s, k + s))
         for attribute, own in zip(model.attributes, self._columns.classes, strict=True):
@@ -91,18 +102,27 @@ class Filter:
         return wording.drift_from(self.initial.wording).novelty
 
     def step(
-        self, before: Posterior, totals: Ints, records: int, by_length: Floats, bias: Floats
+        self,
+        before: Posterior,
+        totals: Ints,
+        records: int,
+        by_length: Floats,
+        bias: Floats,
+        wander: float = 0.0,
     ) -> Posterior:
         """The belief about the records that follow those of `before`, from their summed tallies.
 
         `by_length`, (k,), is how far the lengths of the texts alone would move the mix at home.
         `bias`, (k,), is the mix of those who declare less everyone's.
+        `wander` is `Wander.size`.
         """
         wording = Wording.of(totals, records, self._columns)
         means, covariances = self._predict(before, wording)
         # Far from home, a text's length is one more habit of wording, and no sign of its writer.
         novelty = self.novelty(wording)
-        precision, information = self._observe(totals, novelty, novelty * by_length - bias)
+        passing = WANDER * self._by_drift * wander
+        passing += BURST * novelty * (BLOCK / records) ** 3
+        precision, information = self._observe(totals, passing, novelty * by_length - bias)
 
         gradients = information - means @ precision
         curvatures = np.eye(len(precision)) + covariances @ precision
@@ -126,6 +146,8 @@ class Filter:
         away, lately = wording.drift_from(self.initial.wording), wording.drift_from(before.wording)
         whole = self._offset_variance(away.size) + self._unsure
         renewed = min(self._offset_variance(lately.size), whole)
+        alike = FAR / (FAR + lately.size)
+        directions = alike * self._mimicry + (1 - alike) * np.eye(len(self._mimicry))
         kept = np.full((len(self._jumps), len(before.mean)), sqrt(1 - lately.novelty))
         kept[-1] = 0
         kept[:, self.offset] = sqrt(1 - renewed / whole) if whole else 0
@@ -134,21 +156,25 @@ class Filter:
         covariances = kept[:, :, None] * before.covariance * kept[:, None, :] + self._jumps
         afresh = away.novelty * self.new_audience + self.initial.covariance
         covariances += (1 - kept[:, :1, None] ** 2) * afresh
-        covariances[:, self.offset, self.offset] += renewed * np.eye(len(self._observed))
+        covariances[:, self.offset, self.offset] += renewed * directions
         return means, covariances
 
     def _offset_variance(self, drift: float) -> float:
         """Training shows it for a change of subject. In a shifted domain it grows faster."""
-        return float(self._reference.wording_variance[0]) * drift * (1 + drift / SHIFTED)
+        return self._by_drift * drift * (1 + drift / FAR)
 
-    def _observe(self, totals: Ints, novelty: float, label_shift: Floats) -> tuple[Floats, Floats]:
-        """The (n, n) precision and the (n,) information that tallies give of the state."""
+    def _observe(self, totals: Ints, passing: float, label_shift: Floats) -> tuple[Floats, Floats]:
+        """The (n, n) precision and the (n,) information that tallies give of the state.
+
+        `passing` is the variance of an offset that comes and goes too quickly to be measured.
+        """
         columns, reference = self._columns, self._reference
         weight = totals[columns.weight] / SPREAD_UNIT
         scores = totals[columns.scores] / (weight * SHARE_UNIT) @ reference.whiten
-        noise = DESIGN_EFFECT / weight + 1 / reference.writers[0] + PASSING * (1 + 2 * novelty)
-        precision = self._observed.T @ self._observed / noise
-        information = (scores + reference.response @ self.trained) @ self._observed / noise
+        chance = (DESIGN_EFFECT / weight + 1 / reference.writers[0]) * np.eye(len(scores))
+        weighed = np.linalg.solve(chance + passing * self._mimicry, self._observed)
+        precision = self._observed.T @ weighed
+        information = (scores + reference.response @ self.trained) @ weighed
 
         counts = totals[columns.declared][self._attribute]
         seen = totals[columns.labels] / (SHARE_UNIT * np.maximum(counts, 1))

@@ -13,7 +13,7 @@ def smooth_move(mix: Floats, ordered: bool) -> Floats:
     The move is this (k, k) factor times a standard normal vector.
     """
     gaps = np.subtract.outer(np.arange(len(mix)), np.arange(len(mix)))
-    kernel = np.exp(-(gaps**2) / 2) if ordered else np.eye(len(mix))
+    kernel = np.exp(-(gaps**2) / 3) if ordered else np.eye(len(mix))
     kernel /= np.linalg.norm(kernel, axis=1, keepdims=True)
     scale = np.linalg.norm(mix) * sqrt(1 + len(mix) / 10)
     factor: Floats = (np.diag(mix) - np.outer(mix, mix)) @ kernel / scale

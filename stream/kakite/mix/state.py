@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from kakite.arrays import Ints
 from kakite.mix.blocks import BLOCK, LARGEST_TALLY, Columns
 from kakite.mix.correction import Correction, Corrector, Targets
-from kakite.mix.drift import Wording
+from kakite.mix.drift import WANDER_BLOCKS, Wander, Wording
 from kakite.mix.filter import Posterior
 from kakite.mix.keys import WIDTH
 from kakite.mix.repeats import REMEMBERED
@@ -57,6 +57,7 @@ class AudienceState:
     sample: Ints
     declarers: Ints
     """(attributes, k + 1) Their summed scores less those of as many others, then their number."""
+    wander: Wander
     settled: Posterior
     """The belief about the records that have left `blocks`."""
     correction: Correction
@@ -67,7 +68,8 @@ class AudienceState:
         sample = np.zeros((0, len(corrector.filter.trained) + 1), np.int8)
         declarers = np.zeros((len(corrector.filter.start), sample.shape[1]), np.int32)
         initial = corrector.filter.initial
-        return cls(0, 0, block[:0], block[0], sample, declarers, initial, corrector.first)
+        wander = Wander(initial.wording)
+        return cls(0, 0, block[:0], block[0], sample, declarers, wander, initial, corrector.first)
 
 
 @dataclass
@@ -143,12 +145,14 @@ def encode(state: State, model: Model) -> bytes:
         ("<u4", list(state.audiences)),
     ]
     for audience in state.audiences.values():
-        settled, correction = audience.settled, audience.correction
+        wander, settled, correction = audience.wander, audience.settled, audience.correction
         arrays += [
-            ("u1", [audience.filled, audience.waited]),
+            ("u1", [audience.filled, audience.waited, wander.blocks]),
             ("<i2", np.vstack([audience.blocks, audience.filling])),
             ("i1", audience.sample),
             ("<i4", audience.declarers),
+            ("<f8", [wander.excess]),
+            ("<f8", np.append(wander.usual.position, wander.usual.sampling_variance)),
             ("<f8", np.vstack([settled.mean, settled.covariance])),
             ("<f8", np.append(settled.wording.position, settled.wording.sampling_variance)),
             ("<u2", np.rint(correction.mix * MIX_UNIT)),
@@ -200,15 +204,17 @@ def decode(saved: bytes, corrector: Corrector) -> State:
 def _audience(reader: "_Reader", corrector: Corrector) -> AudienceState:
     reference, columns = corrector.model.reference, corrector.columns
     k, n = len(corrector.filter.trained), len(corrector.filter.initial.mean)
-    filled, waited = reader.read("u1", 2).tolist()
+    filled, waited, wandered = reader.read("u1", 3).tolist()
     rows, sample = reader.read("<i2", -1, columns.width), reader.read("i1", -1, k + 1)
     require(filled < BLOCK and could_be_sums(rows, filled, columns))
     require(((sample[:, -1] >= 0) & (sample[:, -1] < len(reference.mix))).all())
     declarers = reader.read("<i4", len(columns.classes), k + 1)
     require((declarers[:, -1] >= 0).all())
-    moments, wording = reader.floats(n + 1, n), reader.floats(reference.axes.shape[1] + 1)
-    require(wording[-1] >= 0)
-    settled = Posterior(moments[0], moments[1:], Wording(wording[:-1], float(wording[-1])))
+    require(wandered <= WANDER_BLOCKS)
+    excess, axes = float(reader.floats(1)[0]), reference.axes.shape[1]
+    wander = Wander(_wording(reader, axes), excess, wandered)
+    moments = reader.floats(n + 1, n)
+    settled = Posterior(moments[0], moments[1:], _wording(reader, axes))
 
     shares = reader.read("<u2", k).tolist()
     slope, offset, centre = reader.floats(3, k)
@@ -221,8 +227,14 @@ def _audience(reader: "_Reader", corrector: Corrector) -> AudienceState:
     )
     correction = Correction(rules, slope, offset, centre)
     return AudienceState(
-        filled, waited, rows[:-1], rows[-1], sample, declarers, settled, correction
+        filled, waited, rows[:-1], rows[-1], sample, declarers, wander, settled, correction
     )
+
+
+def _wording(reader: "_Reader", axes: int) -> Wording:
+    numbers = reader.floats(axes + 1)
+    require(numbers[-1] >= 0)
+    return Wording(numbers[:-1], float(numbers[-1]))
 
 
 def _learner(reader: "_Reader", classes: int) -> LearnerState:
