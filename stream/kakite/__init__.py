@@ -11,10 +11,12 @@ __all__ = [
     "EvaluateResult",
     "ExplainResult",
     "KakiteError",
+    "SharesResult",
     "VoicesResult",
     "adapt",
     "evaluate",
     "explain",
+    "shares",
     "voices",
 ]
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from kakite.library.adapt import AdaptResult, adapt
     from kakite.library.evaluate import EvaluateResult, evaluate
     from kakite.library.explain import ExplainResult, explain
+    from kakite.library.shares import SharesResult, shares
     from kakite.library.voices import VoicesResult, voices
 else:
 

@@ -117,7 +117,7 @@ def test_an_edit_moves_a_record_into_or_out_of_the_filter(edits, by_id):
     tally = Tally(TallySettings.check({"where": "x<=2", "id_field": "id" if by_id else None}), None)
     for start in range(0, len(stream), 4):
         tally.add(stream[start : start + 4])
-    expected = report([POOL[at] for at, x in dict(log).items() if x <= 2])
+    expected = report([POOL[at] | {"x": x} for at, x in dict(log).items() if x <= 2], where="x<=2")
     assert numbers(report_of(tally).segments()) == pytest.approx(
         numbers(expected.segments()), abs=2e-4
     )

@@ -53,7 +53,7 @@ def test_a_compacted_log_gives_what_compaction_leaves(changes, batch_size):
         tally = Tally(TallySettings.check(SETTINGS), None)
         for start in range(0, len(log), batch_size):
             tally.add(log[start : start + batch_size])
-        return [*tally.counted().extent, *numbers(report_of(tally).segments())]
+        return [*tally.counted().extent.flat, *numbers(report_of(tally).segments())]
 
     values = [orjson.dumps(record | {"rating": at}) for at, record in enumerate(POOL)]
     values[99] = b"not JSON"

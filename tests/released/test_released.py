@@ -142,5 +142,6 @@ def test_shares_counts_every_enriched_record(name):
         assert list(found["classes"]) == list(said[0]["p"])
     assert list(whole["attributes"]) == ["gender", "age"]
     shares = [p["female"] for each in given if (p := each["kakite"]["gender"]["p"])]
-    share = whole["attributes"]["gender"]["classes"]["female"]["share"]
+    [blind] = json.loads(kakite("shares", "--output-format", "json", given=given))["groups"]
+    share = blind["attributes"]["gender"]["classes"]["female"]["share"]
     assert share["low"] < sum(shares) / len(shares) < share["high"]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ StructuredArray = NDArray[Any]  # a structured array, of `Layout.row` or `Layout
 UNDATED = 0
 PROFILE = 32  # buckets of characters that describe a text's wording
 WRITERS = 64  # buckets of writers: those in use are a floor on a group's distinct writers
+MOST_CELLS = 100  # combinations of all attributes' classes; a model with more has none kept
 
 
 @dataclass(frozen=True)
@@ -23,16 +25,27 @@ class Layout:
 
     classes: dict[str, tuple[str, ...]]
     counts_writers: bool = False
+    mean_fields: int = 0
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """Of the table that crosses all attributes."""
+        return tuple(map(len, self.classes.values()))
+
+    @property
+    def cells(self) -> int:
+        """How many cells of that table are kept: all or none."""
+        return prod(self.shape) if len(self.shape) > 1 and prod(self.shape) <= MOST_CELLS else 0
 
     @cached_property
     def spans(self) -> list[slice]:
         """Where each attribute's classes lie."""
-        edges = accumulate(map(len, self.classes.values()), initial=0)
+        edges = accumulate(self.shape, initial=0)
         return [slice(start, stop) for start, stop in pairwise(edges)]
 
     @property
     def width(self) -> int:
-        return sum(map(len, self.classes.values()))
+        return sum(self.shape)
 
     @cached_property
     def row(self) -> np.dtype[Any]:
@@ -48,7 +61,7 @@ class Layout:
                 ("reason", "i1", (attributes,)),  # a place in REASONS, or -1
                 ("domain", "i1"),
                 ("writer", "i1"),  # a bucket, or -1
-                ("value", "f8"),  # NaN when there is none
+                ("value", "f8", (self.mean_fields,)),  # NaN where there is none
                 ("profile", "u1", (PROFILE,)),
             ]
         )
@@ -60,12 +73,17 @@ class Layout:
             [
                 ("records", "f8"),
                 ("scored", "f8"),
+                ("known", "f8"),  # scored, or with some label
+                ("p", "f8", (self.width,)),
+                ("prior", "f8", (self.width,)),  # of scored records
                 ("traits", "f8", (self.width + PROFILE,)),  # the evidence, then the wording
                 ("declared", "f8", (self.width,)),
                 # Checked records are both scored and declared: they show the model's error.
                 ("checked", "f8", (self.width,)),
                 ("checked_evidence", "f8", (self.width,)),
-                ("value", "f8", (len(self.classes),)),  # of records that are scored or declared
+                ("declared_cells", "f8", (self.cells,)),  # of records with every label
+                ("guessed_cells", "f8", (self.cells,)),  # of the other known ones
+                ("value", "f8", (self.mean_fields,)),  # of known records
                 ("reasons", "f8", (len(self.classes), len(REASONS))),
                 ("domains", "f8", (len(DOMAINS),)),
                 ("writers", "f8", (WRITERS if self.counts_writers else 0,)),

@@ -47,8 +47,8 @@ class TallySettings(WriterSettings, LabelSettings, SourceSettings, TextSettings)
         description="Count only records that meet this condition: `area=A,B`, `area!=A`, "
         "`rating<=2`, `@time=2025-04..2025-06`. `@time` is `--time-field`, or the Kafka timestamp.",
     )
-    mean_field: str | None = Field(
-        None, description="A numeric field, such as the rating, to average by class."
+    mean_field: Repeated = Field(
+        (), description="A numeric field, such as the rating, to average by class."
     )
     mean_map: Repeated = Field(
         (),
@@ -80,4 +80,22 @@ class TallySettings(WriterSettings, LabelSettings, SourceSettings, TextSettings)
     def _writers_can_be_counted(self) -> Self:
         if self.writer_field and self.min_size > 50:
             raise ValueError("with --writer-field, --min-size can be at most 50")
+        return self
+
+
+class SharesSettings(TallySettings):
+    every: Every | None = Field(
+        None, description="Also group by period. With `--time-field` the default is `month`."
+    )
+    sort: str | None = Field(
+        None,
+        description="Put the highest first: `records`, `mean_age`, the share of a class or of an "
+        "`--audience`, or its mean, as in `rating=female`.",
+    )
+    ascending: bool = Field(False, description="With `--sort`, put the lowest first.")
+
+    @model_validator(mode="after")
+    def _knows_what_to_sort_by(self) -> Self:
+        if self.ascending and self.sort is None:
+            raise ValueError("--ascending needs --sort")
         return self

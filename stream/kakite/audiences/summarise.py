@@ -1,22 +1,29 @@
 """A whole source as one report."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from kakite.audiences.estimate.report import Group, Report, unchecked_shift
+from kakite.audiences.estimate.report import Report, unchecked_shift
+from kakite.audiences.estimate.result import Group
+from kakite.audiences.order import ordered
 from kakite.audiences.read.whole import read_whole
-from kakite.audiences.settings import Every, TallySettings
+from kakite.audiences.settings import SharesSettings
 from kakite.audiences.tally.tally import Tally
+from kakite.files.read import FileRow
+from kakite.records.record import Record
 
 log = logging.getLogger(__name__)
 
 
 def summarise(
-    settings: TallySettings, every: Every | None, complain: Callable[[str], None]
+    settings: SharesSettings,
+    records: Iterator[FileRow[Record]] | None,
+    complain: Callable[[str], None],
 ) -> list[Group]:
-    """`complain` is told of each record or field that could not be read."""
+    """`records` are read in place of files. `complain` is told of all that could not be read."""
+    every = settings.every or ("month" if settings.time_field else None)
     tally = Tally(settings, every)
-    read_whole(tally.reader, tally.add, complain)
+    read_whole(tally.reader, tally.add, complain, records)
     if (counted := tally.counted()) is None:
         return []
     report = Report(counted, settings, settings.by)
@@ -25,4 +32,7 @@ def summarise(
             "many records have domain=shifted, so intervals are wide and may still miss; "
             "declared labels (--label-field) or `kakite adapt` put that right"
         )
-    return report.periods(every) if every else report.segments()
+    groups = report.periods(every) if every else report.segments()
+    if settings.sort is None:
+        return groups
+    return ordered(groups, settings.sort, settings.ascending, settings.mean_field)

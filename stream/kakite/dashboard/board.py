@@ -64,7 +64,7 @@ class Board:
                 "entries": self.entries,
                 "source": settings.topic or ", ".join(map(lines.name_of, settings.files)),
                 "fields": settings.by,
-                "mean_field": settings.mean_field,
+                "mean_field": next(iter(settings.mean_field), None),
                 "min_size": settings.min_size,
                 "problems": self._problems + self._tally.reader.unread.counts.total(),
                 "last_problem": self._last_problem,

@@ -14,7 +14,7 @@ BIAS_VARIANCE = np.array([[0.0], [0.35]]) ** 2
 LOG_ODDS = np.log([[0.75], [0.25]])
 
 
-def bias(offset: Floats, noise: float, rho: Floats) -> tuple[Floats, Floats]:
+def bias(offset: Floats, noise: Floats | float, rho: Floats) -> tuple[Floats, Floats]:
     """The posterior mean and variance of the declarers' mix less everyone's.
 
     All arrays are (axes,), along which class and evidence have unit variance and correlation `rho`.

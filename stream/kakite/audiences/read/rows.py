@@ -63,10 +63,10 @@ class RowReader:
         self.annotations = AnnotationReader()
         self.unread = UnreadCounts()
         self.filter = Filter(settings, self.unread)
-        single = ("time_field", "mean_field", "id_field", "writer_field")
+        single = ("time_field", "id_field", "writer_field")
         self.check = FieldCheck(
             {TEXT: settings.text_field, LABEL: [*settings.label_paths.values()]}
-            | {"by": settings.by, WHERE: self.filter.paths}
+            | {"by": settings.by, "mean_field": settings.mean_field, WHERE: self.filter.paths}
             | {name: [path] for name in single if (path := getattr(settings, name))}
         )
         self._naming = [*settings.by, *filter(None, (settings.id_field, settings.writer_field))]
@@ -77,7 +77,7 @@ class RowReader:
     def layout(self) -> Layout:
         """Known once a record has been read."""
         counts_writers = self.settings.writer_field is not None
-        return Layout(self.annotations.classes, counts_writers)
+        return Layout(self.annotations.classes, counts_writers, len(self.settings.mean_field))
 
     @cached_property
     def audiences(self) -> list[Audience]:
@@ -107,8 +107,8 @@ class RowReader:
         batch.writers = _names(parsed, settings.writer_field, identifier_at)
         rows["writer"] = [_bucket(writer) for writer in batch.writers]
         rows["day"] = [self._day(each, self.every) for each in parsed] if self.every else UNDATED
-        path = settings.mean_field
-        rows["value"] = [self._number(each, path) for each in parsed] if path else np.nan
+        for at, path in enumerate(settings.mean_field):
+            rows["value"][:, at] = [self._number(each, path) for each in parsed]
         batch.records, timestamps = [x.record for x in parsed], [x.time for x in batch.entries]
         rows["declared"], unread_labels = self._labels.read(batch.records, timestamps)
         self.check.unread.counts.update(unread_labels)

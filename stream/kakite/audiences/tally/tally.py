@@ -1,7 +1,7 @@
 """Running sums for each segment and period."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,7 +32,21 @@ class Counted:
     segment: Ints
     day: Ints
     segments: list[Segment]
-    extent: tuple[float, float]  # of the numeric field
+    extent: Floats  # (2, mean fields) the least and the greatest number
+    filtered: bool  # whether these are only some of the stream's records
+
+    def between(self, first: int, last: int) -> "Counted | None":
+        """Only the periods that start from the day `first` to `last`, or None if none does."""
+        inside = (self.day != UNDATED) & (first <= self.day) & (self.day <= last)
+        if not inside.any():
+            return None
+        return replace(
+            self,
+            sums=self.sums[inside],
+            segment=self.segment[inside],
+            day=self.day[inside],
+            filtered=self.filtered or not inside.all(),
+        )
 
 
 class Tally:
@@ -43,11 +57,11 @@ class Tally:
         self.endless = endless
         self.reader = RowReader(settings, every)
         self.horizon = UNDATED  # days up to this one have been forgotten
-        self._ledger = Ledger(by_id=bool(settings.id_field))
+        self._ledger = Ledger(bool(settings.id_field), len(settings.mean_field))
         self._sums: Sums | None = None
         self._segments: dict[Segment, int] = {}
         self._groups: dict[int, int] = {}
-        self._extent = np.array([np.nan, np.nan])  # of the rows that are not in the ledger
+        self._extent = np.full((2, len(settings.mean_field)), np.nan)  # of rows not in the ledger
 
     def add(self, entries: Sequence[Entry]) -> ParsedRows:
         batch = self.reader.read(entries)
@@ -58,7 +72,7 @@ class Tally:
         if undone:
             self._count(np.frombuffer(undone, self.reader.layout.row), -1)
         if len(rows):
-            self._extent = _extent(np.r_[self._extent, np.delete(rows["value"], noted)])
+            self._extent = _extent(np.r_[self._extent, np.delete(rows["value"], noted, axis=0)])
         return batch
 
     def counted(self) -> Counted | None:
@@ -69,10 +83,17 @@ class Tally:
         if not len(live):
             return None
         segment, day = np.divmod(np.fromiter(self._groups, np.int64)[live], _DAYS)
-        sums, (least, most) = self._sums, _extent(np.r_[self._extent, self._ledger.extent()])
+        sums, extent = self._sums, _extent(np.r_[self._extent, self._ledger.extent()])
         segments = list(self._segments)
         return Counted(
-            sums.layout, sums.pooled(), sums.groups[live], segment, day, segments, (least, most)
+            sums.layout,
+            sums.pooled(),
+            sums.groups[live],
+            segment,
+            day,
+            segments,
+            extent,
+            bool(self.settings.where),
         )
 
     def _number(self, segment: Segment) -> int:
@@ -82,7 +103,7 @@ class Tally:
         return known.setdefault(segment, len(known))
 
     def _count(self, rows: StructuredArray, sign: int) -> None:
-        self._sums = self._sums or Sums(self.reader.layout, bool(self.settings.mean_field))
+        self._sums = self._sums or Sums(self.reader.layout)
         keys = self._keys(rows["segment"], rows["day"]).tolist()
         groups = [self._groups.setdefault(key, len(self._groups)) for key in keys]
         self._sums.add(rows, np.array(groups), sign)

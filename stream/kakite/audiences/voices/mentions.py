@@ -85,7 +85,7 @@ class Mentions:
         self.forgotten = self.with_text = self.without_text = 0  # of the records that were scored
         self._live, self._keeps_wording = live, keeps_wording
         self._room = TERMS_PER_TEXT * (LIVE_TEXTS if live else MAX_TEXTS)
-        self._ledger = Ledger(bool(settings.id_field))
+        self._ledger = Ledger(bool(settings.id_field), len(settings.mean_field))
         self._parts: list[Texts] = []
         self._taken_back: list[int] = []
         self._serial = self._size = 0
@@ -120,7 +120,8 @@ class Mentions:
             first, last = max(scope.days[0], UNDATED + 1), scope.days[1]
             inside &= (first <= rows["day"]) & (rows["day"] <= last)
         if scope.at_most:
-            inside &= rows["value"] <= np.float32(scope.at_most[1])
+            field, most = scope.at_most
+            inside &= rows["value"][:, self.settings.mean_field.index(field)] <= np.float32(most)
         return texts[np.flatnonzero(inside)] if inside.any() else None
 
     def _read(self, batch: ParsedRows, places: Ints) -> Texts:

@@ -8,7 +8,7 @@ from kakite.audiences.settings import Every, TallySettings
 
 
 class VoicesSettings(TallySettings):
-    mean_field: ClassVar[None] = None  # type: ignore[misc]  # nothing is averaged
+    mean_field: ClassVar[tuple[()]] = ()  # type: ignore[misc]  # nothing is averaged
     versus: str | None = Field(
         None, description="Compare each `--audience` with this one, instead of with the rest."
     )
