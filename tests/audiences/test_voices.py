@@ -11,10 +11,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from scipy.stats import false_discovery_control
 
 import kakite
 from kakite.audiences.read.rows import RowReader
-from kakite.audiences.voices import mentions
+from kakite.audiences.voices import mentions, rates
 from kakite.audiences.voices.settings import VoicesSettings
 from kakite.cli.main import main
 from kakite.errors import KakiteError
@@ -96,6 +97,13 @@ def test_rates_are_weighted_counts_in_which_each_writer_counts_once(texts, decla
             assert found[word]["writers"] == len({who for who, x, _ in texts if word in x})
         else:
             assert own < rest + 0.005 or len(users) < 5
+
+
+@given(st.lists(st.integers(0, 97), min_size=1, max_size=12))
+def test_discoveries_are_those_of_benjamini_and_hochberg(numbers):
+    chance = (np.array(numbers) / 97) ** 3
+    expected = false_discovery_control(chance) <= rates.FALSE_DISCOVERIES
+    assert rates.discoveries(chance).tolist() == expected.tolist()
 
 
 def test_subjects_come_first_and_the_most_distinctive_leads():

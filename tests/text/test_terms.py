@@ -20,6 +20,10 @@ def spellings(text):
         ("コンビニがありません", "コンビニがありません"),
         ("看板が分かりにくかった", "分かりにくい"),
         ("部屋がとても清潔でした", "部屋が清潔"),
+        ("エアコンが効かなかった", "エアコンが効かない"),
+        ("食べるところが少ない", "食べるところが少ない"),
+        ("改善点を挙げる", "改善点"),
+        ("寒く感じた", "感じる"),
         ("Wi-Fiが遅い", "Wi-Fiが遅い"),
     ],
 )
@@ -27,12 +31,23 @@ def test_a_term_is_what_a_reader_would_say(text, term):
     assert term in spellings(text)
 
 
-def test_a_denial_is_not_counted_as_praise():
-    assert spellings("部屋は広くなかった") == ["部屋", "部屋は広くない", "広くない"]
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("部屋は広くなかった", ["部屋", "部屋は広くない", "広くない"]),
+        ("行き届いていなかった", ["行き届いていない"]),
+        ("満足できなかった", ["満足できない"]),
+        ("整備されていません", ["整備されていません"]),
+        ("問題なし", ["問題なし"]),
+        ("歩かなければ", ["歩く"]),
+    ],
+)
+def test_a_denial_stays_with_its_word(text, terms):
+    assert spellings(text) == terms
 
 
 def test_amounts_and_grammar_are_no_terms():
-    assert spellings("それは3泊で12000円だったのですが") == []
+    assert spellings("その点について言うと、3泊で12000円かもしれないが") == []
 
 
 def test_a_space_ends_a_term():

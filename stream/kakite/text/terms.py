@@ -5,6 +5,7 @@ Each word gets a letter for its part of speech, and patterns of those letters fi
 
 import re
 import zlib
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -46,28 +47,39 @@ _GRAMMAR = {
         ("m", "助動詞", "ます"),
         ("n", "助動詞", "ない ず"),
         ("n", "形容詞", "無い"),
+        ("r", "助動詞", "れる られる"),
+        ("t", "助詞", "て"),
+        ("e", "動詞", "居る"),
+        ("e", "助動詞", "てる"),
         ("a", "動詞", "有る"),
         ("s", "動詞", "為る 出来る"),
-        ("T", "名詞", "事 物 訳 筈 方 為 所 感じ"),  # formal nouns, which only carry a clause
+        # Nouns and verbs that only carry a clause, or point at something else.
+        ("T", "名詞", "事 物 訳 筈 方 方々 為 感じ 気 程度 御陰 自分 上記 前述 通り"),
+        (".", "動詞", "言う 関する 対する 於く 因る つく 知れる"),
+        ("S", "名詞", "点 面 形 無し"),  # vague alone, but not in 改善点
+        ("L", "名詞", "所"),
         ("H", "接頭辞", "御"),
         ("Z", "接尾辞", "さん 様 ちゃん 達 等"),  # polite or plural
     ]
     for lemma in lemmas.split()
 }
+_SYNONYMS = {"子": "子供"}
 _CONTINUATIVE = "連用形"  # the form in which a verb starts a compound: 待ち時間
+_CONDITIONAL = "仮定形"  # 行かなければ denies nothing
 # A term is the same with and without these.
-_IGNORED = "HZhgwodma"
+_IGNORED = "HZhgwodmate"
 _INFLECTED = "AVIXn"
 
-_NOUN = r"(?:[PH]*+(?:[NQ]|[KI](?=[NS])|[AI]X?(?=S)|(?<=H)I)[SZ]*+(?:h(?=N))?)++"
+_NOUN = r"(?:(?:[PH]*+(?:[NQ]|[KI](?=[NS])|[AI]X?(?=S)|(?<=H)I)[SZ]*+(?:h(?=N))?)++|VL)"
 _NOT = r"(?:d?w?(?:n|amn))"
 _QUALITY = rf"(?:[PH]*(?:A|[KQ](?![NSQ])){_NOT}?)"
+_FAILS = r"(?:X|r?(?:t?e)?m?n)"  # after a verb: にくい, ない, れていません
 _TERMS = re.compile(
-    r"P*D++[NCST]?[CSZ]*"  # an amount is no term
-    rf"|(?P<quality>[PH]*Q(?![NSQgwc]){_NOT}?)"  # 自然な, but not 自然が
-    rf"|(?P<noun>{_NOUN})(?:(?P<derived>[Yn])|(?=(?P<verbal>[si]))"
-    rf"|(?=(?P<phrase>[gw]R?(?:{_QUALITY}|n|amn)|o{_NOUN}(?![sYn])))|)"
-    rf"|(?P<other>{_QUALITY}|[VI](?:X|m?n)?|R)"
+    r"P*D++[NCSTL]?[CSZ]*"  # an amount is no term
+    rf"|(?P<quality>[PH]*Q(?![NSQgwcs]){_NOT}?)"  # 自然な, but not 自然が
+    rf"|(?P<noun>{_NOUN})(?:(?P<derived>[XYn]|s{_FAILS})|(?=(?P<verbal>[si]))"
+    rf"|(?=(?P<phrase>[gw]R?(?:{_QUALITY}|n|amn|(?:[VI]|[NQ]?s){_FAILS})|o{_NOUN}(?![sYn])))|)"
+    rf"|(?P<other>{_QUALITY}|[VI]{_FAILS}?|R)"
 )
 _FRAGMENT = re.compile(r"[ぁ-ヿA-Za-z]|[ーッっァィゥェォャュョンん].*|.*[^-\w].*")
 
@@ -84,7 +96,8 @@ class Term(NamedTuple):
     words: tuple[str, ...]
 
 
-class _Word(NamedTuple):
+@dataclass(slots=True, eq=False)  # so that a tuple of words is quick to look up
+class _Word:
     letter: str
     written: str
     base_form: str
@@ -109,22 +122,26 @@ def terms_of(text: str) -> list[Term]:
     return [term for term in found if term]
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=65536)
 def _word(entry: str) -> _Word:
     context, written, *known = entry.split("|")
     tag = parts_of_speech()[int(context)]
     base_form, lemma = known or (written, written)
     # A name's lemma is only its reading, which other names share.
     lemma = written.casefold() if not known or "固有名詞" in tag else lemma.partition("-")[0]
+    lemma = _SYNONYMS.get(lemma, lemma)
+    base_form = re.sub("(?<=.)ずる$", "じる", base_form)  # UniDic takes 感じた for the old 感ずる
     letter = _GRAMMAR.get((tag.partition(",")[0], lemma)) or next(
         (letter for start, letter in _LETTERS.items() if tag.startswith(start)), "."
     )
     if letter == "V" and _CONTINUATIVE in tag:
         letter = "I"
+    elif letter == "n" and _CONDITIONAL in tag:
+        letter = "."
     return _Word("h" if written == "-" else letter, written, base_form, lemma)
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=65536)
 def _term(words: tuple[_Word, ...], as_subject: bool) -> Term | None:
     # An adverb inside a phrase is left out, and the last word loses its inflection.
     *head, last = [word for word in words if word.letter != "R"] or words

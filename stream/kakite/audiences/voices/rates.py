@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special, stats
+from scipy import sparse, special
 
 from kakite.arrays import Floats, Mask
 from kakite.audiences.layout import Layout, StructuredArray
@@ -14,7 +14,7 @@ Z = 1.645  # of a 90% interval
 MODEL_ERROR = 0.25
 # How far terms are assumed to lean before their uses are counted, in log-odds.
 SPREAD = 0.7
-# Thousands of terms are tried, so Benjamini and Hochberg's rule keeps chance findings to this part.
+# Thousands of terms are tried. Of those that are marked, at most this part should be chance.
 FALSE_DISCOVERIES = 0.1
 
 _BLOCK = 50_000  # texts; a product copies its terms as floats
@@ -105,8 +105,14 @@ def contrast(
     steadiness = (1 / first.size + 1 / second.size) / max(float(mass @ difference**2), _TINY**2)
     trials = steadiness / unused
     chance = special.betainc(trials * first.count + even, trials * second.count + 1 - even, even)
-    beyond_chance = stats.false_discovery_control(np.nan_to_num(chance, nan=1)) <= FALSE_DISCOVERIES
-    return Contrast(first.rate, second.rate, ratio, beyond_chance & (ratio[1] > 1))
+    return Contrast(first.rate, second.rate, ratio, discoveries(chance) & (ratio[1] > 1))
+
+
+def discoveries(chance: Floats) -> Mask:
+    """Benjamini and Hochberg's rule. SciPy's is in a module that takes a second to import."""
+    ranked = np.sort(chance)
+    passing = ranked[ranked <= FALSE_DISCOVERIES * np.arange(1, len(ranked) + 1) / len(ranked)]
+    return np.asarray(chance <= passing.max(initial=-1))
 
 
 def _uses(side: Side, mass: Floats, terms: sparse.csr_array) -> Uses:
