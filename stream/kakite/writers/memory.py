@@ -30,8 +30,6 @@ _NEVER = 2**32
 _SERIALS = 2**32 - 1
 _DIGEST = struct.Struct("<QQI")
 
-Labels = tuple[int, ...]
-
 
 def life_s(days: float) -> int:
     """For how long after it was made a note is kept, whatever the records' times say."""
@@ -84,47 +82,51 @@ class Memory:
     def observe(self, remarks: Remarks, learn: bool = True) -> Recalled:
         """Give what was known of each record's writer before it, and then take the record in."""
         self.expire()
-        notes, now = self.notes, int(self._clock())
+        notes, now, span = self.notes, int(self._clock()), self._span
         recalled = Recalled.nothing(len(remarks.writer), self.model)
+        hasher, pack, no_labels = self.hasher, notes.layout.pack, self._no_labels
+        serials = [0] * len(remarks.writer)
         places: list[int] = []
         earlier: list[Note] = []
         rows = zip(
             *(remarks.writer, remarks.time, remarks.review, remarks.sketch.tolist()),
-            *(
-                remarks.length.tolist(),
-                _rows(remarks.declared.astype("<i2")),
-                _rows(remarks.scores),
-            ),
+            *(remarks.revised.tolist(), remarks.length.tolist()),
+            *(_rows(remarks.declared.astype("<i2")), _rows(remarks.scores)),
             strict=True,
         )
-        for row, (name, at, review, sketch, length, declared, scores) in enumerate(rows):
+        for row, (name, at, review, sketch, revised, length, declared, scores) in enumerate(rows):
             if not name:
                 continue
-            writer, sketch_mask, review_mask = self.hasher(name)
+            writer, sketch_mask, review_mask = hasher(name)
             at = self.time.latest if at == UNDATED else at
-            masked = sketch ^ sketch_mask, review ^ review_mask
-            serial = notes.end % _SERIALS + 1
-            new = writer, at, now, *masked, serial, 1.0, length, declared, scores
-            says_something = length or declared != self._no_labels
-            if own := notes.of(writer):
-                note = Note._make(new)
-                live = {key: x for key, x in own.items() if abs(at - x.time) <= self._span}
-                versions = self._versions(note, live, bool(review), remarks.revised[row])
-                pace = self._pace(at, live.values()) + (not versions)
-                serial = next(iter(live.values()), note).serial
+            sketch, review = sketch ^ sketch_mask, review and review ^ review_mask
+            serial, pace, old = notes.end % _SERIALS + 1, 1.0, None
+            own = notes.of(writer)
+            if live := own and {key: x for key, x in own.items() if abs(at - x.time) <= span}:
+                if length:
+                    versions = _versions_of_text(live, review, sketch, revised)
+                else:
+                    versions = self._versions_of_blank(live, review, declared)
+                newest, old = next(iter(live.values())), versions[0] if versions else None
+                # About how many texts the id has had within the span: more than may be kept.
+                pace = newest.pace * (1 - abs(at - newest.time) / (span or 1)) + (not versions)
+                serial, pace = newest.serial, min(pace, 2 * CROWD)
                 if pace <= CROWD and self._recall_labels(recalled, row, at, live.values()):
-                    texts = [x for key, x in live.items() if x.length and key not in versions]
-                    earlier += texts
-                    places += [row] * len(texts)
-                if learn and (says_something or versions):
-                    self._revise(
-                        note._replace(serial=serial, pace=min(pace, 2 * CROWD)), own, versions
-                    )
-            elif learn and says_something:
-                self._add(writer, notes.layout.pack(*new), is_new_writer=True)
-            recalled.serial[row] = serial
-            if learn:
-                self._pass(at)
+                    for key, note in live.items():
+                        if note.length and key not in versions:
+                            earlier.append(note)
+                            places.append(row)
+            serials[row] = serial
+            if not learn:
+                continue
+            # A version that lacks a label would make that be forgotten before its time.
+            if self._declares_all(declared, own[old]) if old else length or declared != no_labels:
+                new = pack(writer, at, now, sketch, review, serial, pace, length, declared, scores)
+                self._add(writer, new, not own)
+                if old or len(own) >= DEPTH:
+                    self._remove(old or self._least_needed(declared, own))
+            self._pass(at)
+        recalled.serial[:] = serials
         recalled.add_texts(self.model, places, earlier)
         return recalled
 
@@ -143,29 +145,20 @@ class Memory:
                 break
             notes.remove_first()
 
-    def _versions(self, new: Note, live: dict[int, Note], has_id: bool, revised: bool) -> list[int]:
-        """The numbers of the notes that the record is a version of, the surest first."""
-        same_id = [key for key, x in live.items() if has_id and x.review == new.review]
-        if not new.length:
-            blank = (key for key, x in live.items() if not x.length)
-            return same_id + [key for key in blank if self._declares_all_of(new, live[key])]
-        agree = {key: agreement(new.sketch, x.sketch) for key, x in live.items() if x.length}
-        nearest = sorted(agree, key=agree.__getitem__, reverse=True)
-        alike = [key for key in nearest if agree[key] >= ALIKE]
-        return same_id + alike or (nearest[:1] if revised and not has_id else [])
-
-    def _pace(self, at: int, live: Iterable[Note]) -> float:
-        """About how many texts the id has had within the span, which may be more than are kept."""
-        for newest in live:
-            return newest.pace * (1 - abs(at - newest.time) / max(self._span, 1))
-        return 0
+    def _versions_of_blank(self, live: dict[int, Note], review: int, declared: bytes) -> list[int]:
+        """As `_versions_of_text`, for a record whose text says nothing."""
+        blank = (key for key, x in live.items() if not x.length)
+        return _same_review(live, review) + [
+            key for key in blank if self._declares_all(declared, live[key])
+        ]
 
     def _recall_labels(self, recalled: Recalled, row: int, at: int, live: Iterable[Note]) -> bool:
         """False if they cannot be one person's. Ages may differ by a class, for a birthday."""
-        labelled = [x for x in live if x.declared != self._no_labels]
+        if not (labelled := [x for x in live if x.declared != self._no_labels]):
+            return True
         labelled.sort(key=lambda note: note.time, reverse=True)
-        latest = {}
-        for column, labels in enumerate(zip(*map(self._declared, labelled), strict=True)):
+        declared, latest = (self._labels.unpack(x.declared) for x in labelled), {}
+        for column, labels in enumerate(zip(*declared, strict=True)):
             if given := [label for label in labels if label >= 0]:
                 if max(given) - min(given) > bool(self.model.attributes[column].decades):
                     return False
@@ -175,31 +168,20 @@ class Memory:
             recalled.history.days[row, column] = max(seconds, 0) / DAY_S
         return True
 
-    def _revise(self, new: Note, own: dict[int, Note], versions: list[int]) -> None:
-        """Take in a note of a known writer. It makes no label be forgotten before its time."""
-        if versions and not self._declares_all_of(new, own[versions[0]]):
-            return
-        self._add(new.writer, self.notes.layout.pack(*new), is_new_writer=False)
-        if versions:
-            self._remove(versions[0])
-        elif len(own) >= DEPTH:
-            self._remove(self._least_needed(new, own))
-
-    def _least_needed(self, new: Note, own: dict[int, Note]) -> int:
+    def _least_needed(self, declared: bytes, own: dict[int, Note]) -> int:
         """The oldest note that is not the last to declare an attribute."""
-        spare, declared = [], {at for at, label in enumerate(self._declared(new)) if label >= 0}
+        spare, later = [], self._attributes_in(declared)
         for number, note in own.items():
-            its = {at for at, label in enumerate(self._declared(note)) if label >= 0}
-            spare += [number] * (its <= declared)
-            declared |= its
+            its = self._attributes_in(note.declared)
+            spare += [number] * (its <= later)
+            later |= its
         return min(spare or own)
 
-    def _declared(self, note: Note) -> Labels:
-        return self._labels.unpack(note.declared)
+    def _declares_all(self, declared: bytes, old: Note) -> bool:
+        return self._attributes_in(declared) >= self._attributes_in(old.declared)
 
-    def _declares_all_of(self, new: Note, old: Note) -> bool:
-        pairs = zip(self._declared(new), self._declared(old), strict=True)
-        return all(now >= 0 or before < 0 for now, before in pairs)
+    def _attributes_in(self, declared: bytes) -> set[int]:
+        return {at for at, label in enumerate(self._labels.unpack(declared)) if label >= 0}
 
     def _add(self, writer: int, note: bytes, is_new_writer: bool) -> None:
         notes = self.notes
@@ -236,6 +218,20 @@ class Memory:
                 self._remove(notes.first)
                 removed += 1
             notes.remove_first()
+
+
+def _versions_of_text(live: dict[int, Note], review: int, sketch: int, revised: bool) -> list[int]:
+    """The numbers of the notes that a record is a version of, the surest first."""
+    agree = {key: agreement(sketch, x.sketch) for key, x in live.items() if x.length}
+    if not (review or revised) and max(agree.values(), default=0) < ALIKE:
+        return []
+    nearest = sorted(agree, key=agree.__getitem__, reverse=True)
+    alike = [key for key in nearest if agree[key] >= ALIKE]
+    return _same_review(live, review) + alike or (nearest[:1] if not review else [])
+
+
+def _same_review(live: dict[int, Note], review: int) -> list[int]:
+    return [key for key, note in live.items() if review and note.review == review]
 
 
 def _rows(array: np.ndarray) -> list[bytes]:

@@ -2,7 +2,9 @@
 
 import struct
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +54,7 @@ class Notes:
         self.writers = 0
         """How many have a note."""
         self._width = _LINK.size + layout.size
-        self._chunks: dict[int, bytearray] = {}
+        self._chunks = defaultdict[int, bytearray](partial(bytearray, _CHUNK * self._width))
         self._latest = array("q", [0]) * _FEWEST_BUCKETS
 
     def packed(self) -> Iterator[bytes]:
@@ -80,15 +82,13 @@ class Notes:
         return found
 
     def add(self, writer: int, note: bytes, is_new_writer: bool) -> None:
-        number, bucket = self.end, writer % len(self._latest)
-        before = self._latest[bucket]
-        chunk, at = self._place(number)
-        chunk[at : at + self._width] = (
-            _LINK.pack(number - before if before >= self.first else 0) + note
-        )
-        self._latest[bucket], self.end = number, number + 1
+        number, latest, width = self.end, self._latest, self._width
+        bucket, at = writer % len(latest), number % _CHUNK * width
+        back = number - latest[bucket] if latest[bucket] >= self.first else 0
+        self._chunks[number // _CHUNK][at : at + width] = _LINK.pack(back) + note
+        latest[bucket], self.end = number, number + 1
         self.writers += is_new_writer
-        if self.end - self.first > len(self._latest):
+        if number - self.first >= len(latest):
             self._link()
 
     def remove(self, number: int) -> bool:
@@ -118,7 +118,7 @@ class Notes:
         removed = self.remove(self.first)
         self.first += 1
         if self.first % _CHUNK == 0:
-            del self._chunks[self.first // _CHUNK - 1]
+            self._chunks.pop(self.first // _CHUNK - 1, None)
         return removed
 
     def put(self, number: int, note: bytes | None) -> None:
@@ -138,10 +138,7 @@ class Notes:
         self.writers = int(np.count_nonzero(writers[1:] != writers[:-1]))
 
     def _place(self, number: int) -> tuple[bytearray, int]:
-        chunk, at = divmod(number, _CHUNK)
-        if chunk not in self._chunks:
-            self._chunks[chunk] = bytearray(_CHUNK * self._width)
-        return self._chunks[chunk], at * self._width
+        return self._chunks[number // _CHUNK], number % _CHUNK * self._width
 
     def _columns(self) -> Iterator[tuple[int, Keys, Ints]]:
         """Each chunk's first number, and views of its writers and its links."""
