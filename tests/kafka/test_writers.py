@@ -127,6 +127,39 @@ def test_other_weights_set_the_writers_aside(deployment, caplog):
     assert "other weights" in logged(caplog, "writers set aside")[0].reason
 
 
+def test_a_shared_configuration_with_a_writer_field_and_a_key_remembers_nobody(new_deployment):
+    deployment = new_deployment()
+    config = deployment.folder / "shared.toml"
+    config.write_text(f'writer_field = "writer"\ntime_field = "time"\nwriter_key = "{KEY}"')
+    deployment.send(signed(ALICE, range(3), gender="female"))
+    deployment.complete(f"--config={config}")
+    assert deployment.defaults.writers not in deployment.client.topics()
+    first, _, last = (orjson.loads(x.value)["kakite"]["gender"] for x in deployment.outputs(3))
+    assert first["prior"] == last["prior"]
+
+
+def test_a_writer_who_is_forgotten_between_workers_is_not_restored(deployment):
+    deployment.send(signed(ALICE, range(3), gender="female"))
+    deployment.drain()
+    assert forget(deployment, ALICE).output == "line 1: forgot 3 texts\n"
+    deployment.send(later := signed(ALICE, [9]))
+    deployment.drain()
+    assert [deployment.outputs(4)[-1].value] == offline(deployment.pipeline(), later)
+
+
+def test_the_memory_clears_the_unkeyed_hashes_that_a_writer_field_alone_saved(deployment, client):
+    def saved_hash():
+        states = {each.key: each.value for each in client.read(deployment.defaults.state)}
+        return zlib.crc32(ALICE.encode()).to_bytes(4, "little") in b"".join(states.values())
+
+    deployment.send(signed(ALICE, range(3)))
+    deployment.drain(remember_writers=None)
+    assert saved_hash()
+    deployment.send(signed("bob", [4]))
+    deployment.drain()
+    assert not saved_hash()
+
+
 def test_a_missing_or_changed_key_is_named_and_never_shown(deployment, client):
     deployment.send(RECORDS[:10])
     with pytest.raises(KakiteError, match="KAKITE_WRITER_KEY or --writer-key-file"):
@@ -172,7 +205,7 @@ def test_nothing_of_a_forgotten_writer_is_left_after_compaction(deployment, clie
         until(lambda: writers_in_memory(worker, deployment) == 2 and hashed in stored())
         assert ALICE.encode() not in stored()
         assert unkeyed not in stored()
-        result = forget(deployment, f"{ALICE}\r\nnobody\n")
+        result = forget(deployment, f"\ufeff{ALICE}\rnobody\r\n")
         assert result.output == "line 1: forgot 5 texts\nline 2: nothing is remembered\n"
         until(lambda: writers_in_memory(worker, deployment) == 1 and hashed not in stored())
         assert len(notes(deployment)) == 3

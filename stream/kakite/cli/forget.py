@@ -22,7 +22,7 @@ def forget(settings: ForgetSettings) -> None:
     if sys.stdin.isatty():
         click.echo("Type the writers' ids, one a line, and then Ctrl-D.", err=True)
     try:
-        lines = sys.stdin.buffer.read().decode("utf-8-sig").split("\n")
+        lines = [line.decode("utf-8-sig") for line in sys.stdin.buffer.read().splitlines()]
     except UnicodeDecodeError:
         raise KakiteError("the ids on standard input are not in UTF-8") from None
     ids = {number: id_of(line) for number, line in enumerate(lines, 1) if line.strip()}
