@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks import corpora, replay
 from benchmarks.replay import AGE, GENDER, HOME, head, row
+from kakite.arrays import Ints, Mask
 from kakite.corpus.corpus import Corpus, Labels, number
 from kakite.evaluation.evaluation import DEPTHS, gains
 from kakite.evaluation.measures import Estimate, calibration_error, reliability
@@ -21,12 +22,10 @@ from kakite.records.labels import AGE_CLASSES, GENDER_CLASSES, read_labels
 
 DAYS = 1825
 """Longer than Fukui's survey has run."""
-MALE = GENDER_CLASSES.index("male")
+FEMALE, MALE = map(GENDER_CLASSES.index, ("female", "male"))
 
 
-@cache
-def corpus_of(folder: Path, name: str, tuning: bool) -> Corpus:
-    records = sorted(replay.records_of(folder, name, tuning), key=lambda x: x.get("time", ""))
+def corpus_of(records: list[dict]) -> Corpus:
     labels = tuple(
         Labels(field, classes, read_labels([each[field] for each in records], classes))
         for field, classes in (("gender", GENDER_CLASSES), ("age", AGE_CLASSES))
@@ -35,13 +34,22 @@ def corpus_of(folder: Path, name: str, tuning: bool) -> Corpus:
     return Corpus([each["text"] for each in records], writers, labels, records=records)
 
 
-def pipeline_for(folder: Path, name: str, tuning: bool, days: int | None, **settings) -> Pipeline:
-    if name != "chat":
-        settings["time_field"] = "time"
-    model = str(replay.model_for(folder, name, tuning))
-    return Pipeline(
-        PipelineSettings(model=model, writer_field="writer", remember_writers=days, **settings)
-    )
+@cache
+def streams(folder: Path, name: str, tuning: bool) -> tuple[Corpus, Ints, list[Path], Mask]:
+    """The texts in time order, the fold of each, each fold's model, and the texts that count.
+
+    At home, each fold of Fukui is a stream of its own, for a model trained like the shipped one.
+    """
+    if name == HOME:
+        records, folds = corpora.records(folder, "fukui"), corpora.fukui_folds(folder)
+        models = [corpora.bundle_without(folder, fukui=folds == x) for x in range(corpora.FOLDS)]
+        counted = corpora.reported(folder, "fukui") != tuning
+    else:
+        records = replay.records_of(folder, name, tuning)
+        folds, counted = np.zeros(len(records), int), np.ones(len(records), bool)
+        models = [replay.model_for(folder, name, tuning)]
+    order = np.argsort([each.get("time", "") for each in records], kind="stable")
+    return corpus_of([records[at] for at in order]), folds[order], models, counted[order]
 
 
 @cache
@@ -52,22 +60,27 @@ def paired(
     days: int = DAYS,
     partitions: int = 1,
     prior: str = "auto",
-) -> list[tuple[Outcomes, Outcomes, np.ndarray]]:
+) -> list[tuple[Outcomes, Outcomes, Ints]]:
     """For each attribute: its outcomes without and with the memory, and each text's depth.
 
     Each record goes to one of the `partitions` at random. Its depth is that in the whole stream.
     """
-    corpus = corpus_of(folder, name, tuning)
-    pipeline = pipeline_for(folder, name, tuning, days, prior=prior)
-    place = np.random.default_rng(0).integers(partitions, size=len(corpus))
-    parts = [rehearse(pipeline, corpus.take(place == each), 0) for each in range(partitions)]
+    corpus, folds, models, counted = streams(folder, name, tuning)
+    place = folds * partitions + np.random.default_rng(0).integers(partitions, size=len(corpus))
+    settings = {"writer_field": "writer", "remember_writers": days, "prior": prior}
+    settings["time_field"] = None if name == "chat" else "time"
+    pipelines = [Pipeline(PipelineSettings(model=str(each), **settings)) for each in models]
+    parts = [
+        rehearse(pipelines[each // partitions], corpus.take(place == each), 0)
+        for each in np.unique(place)
+    ]
     found = []
     for labels in corpus.labels:
         own = [part.attributes[labels.name] for part in parts]
-        order = place[labels.known].argsort(kind="stable").argsort()
-        off = Outcomes.join([each.without for each in own]).take(order)
-        on = Outcomes.join([each.outcomes for each in own]).take(order)
-        found.append((off, on, depths(corpus)[labels.known]))
+        rows = place[labels.known].argsort(kind="stable").argsort()[counted[labels.known]]
+        off = Outcomes.join([each.without for each in own]).take(rows)
+        on = Outcomes.join([each.outcomes for each in own]).take(rows)
+        found.append((off, on, depths(corpus)[labels.known & counted]))
     return found
 
 
@@ -120,6 +133,8 @@ def depth(folder: Path, tuning: bool, seeds: range) -> None:
         "accuracy",
         "calibration error",
         "by chance",
+        "mean `p` of `female`",
+        "by women",
     )
     for name, change, summaries, (_, on) in _depths(*gender, False):
         row(
@@ -131,6 +146,8 @@ def depth(folder: Path, tuning: bool, seeds: range) -> None:
             _both(summaries, lambda each: each.accuracy),
             _both(summaries, lambda each: each.calibration_error, ".3f"),
             f"{by_chance(on, seeds):.3f}",
+            f"{on.p[:, FEMALE].mean():.0%}",
+            f"{np.mean(on.truth == FEMALE):.0%}",
         )
     head(
         "text",
@@ -147,7 +164,7 @@ def depth(folder: Path, tuning: bool, seeds: range) -> None:
             name,
             _both(outcomes, _male_given, ".1f"),
             _both(outcomes, _right(MALE)),
-            _both(outcomes, _right(1 - MALE)),
+            _both(outcomes, _right(FEMALE)),
             _both(ages, lambda each: each.labelled),
             _both(ages, lambda each: each.precision),
         )
