@@ -6,16 +6,20 @@ Texts go through `enrich` with a model that has not seen their writers. The trut
 writers reported about themselves.
 """
 
+import os
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 import orjson
 
 from benchmarks import corpora
 from benchmarks.replay import HOME, command, head, model_for, records_of, row
+from benchmarks.speed.measure import KAKITE, peak_mb, running
 from benchmarks.traffic import offline
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.rows import RowReader
@@ -134,9 +138,8 @@ def sizes(folder: Path, tuning: bool, seeds: range) -> None:
 
 def intervals(folder: Path, tuning: bool, seeds: range) -> None:
     """How often the 90% intervals of the listed subjects hold"""
-    head(
-        "source", "writers", "declared", "`rate`", "`versus_rate`", "`ratio`", "ratio shown", "true"
-    )
+    figures = "`rate`", "`versus_rate`", "`ratio`", "true ratio is lower", "ratio shown", "true"
+    head("source", "writers", "declared", *figures)
     for name, title in SOURCES.items():
         truth = Truth(enriched(folder, name, tuning, 0, 0))
         for part, declared in ((1, 0), (1, 0.05), (0.25, 0), (0.25, 1)):
@@ -151,7 +154,8 @@ def intervals(folder: Path, tuning: bool, seeds: range) -> None:
                         ratio = rates[0] / max(rates[1], 1e-9)
                         figures = term["rate"], term["versus_rate"], term["ratio"]
                         pairs = zip(figures, [*rates, ratio], strict=True)
-                        held.append([x["low"] <= y <= x["high"] for x, y in pairs])
+                        holds = [x["low"] <= y <= x["high"] for x, y in pairs]
+                        held.append([*holds, ratio < term["ratio"]["low"]])
                         ratios.append((term["ratio"]["value"], ratio))
             cells = [f"{x:.0%}" for x in (part, declared, *np.mean(held, axis=0))]
             row(title, *cells, *(f"{x:.2f}" for x in np.median(ratios, axis=0)))
@@ -162,7 +166,7 @@ def chance(folder: Path, tuning: bool, seeds: range) -> None:
     head("source", "two periods of shuffled texts", "audiences of shuffled labels, all declared")
     for name, title in SOURCES.items():
         records, periods, audiences = enriched(folder, name, tuning, 0, 0), [], []
-        for seed in seeds:
+        for seed in range(4 * seeds.start, 4 * seeds.stop):
             others = np.random.default_rng(seed).permutation(len(records))
             # One text for each writer, so that each has one label.
             shuffled = {
@@ -176,6 +180,27 @@ def chance(folder: Path, tuning: bool, seeds: range) -> None:
         row(title, *(f"{sum(each)} of {len(each)}" for each in marked))
 
 
+def cost(folder: Path, tuning: bool, seeds: range) -> None:
+    """The whole command, on texts that are each the halves of two of Fukui's"""
+    head("records", "CPU seconds", "peak MB")
+    records, rng = enriched(folder, HOME, tuning, 0, 0), np.random.default_rng(seeds[0])
+    texts = [each["text"] for each in corpora.records(folder, "fukui")]
+    for size in (1000, 100_000, 1_000_000):
+        with TemporaryFile() as file:
+            for at, pair in enumerate(rng.integers(len(texts), size=(size, 2))):
+                one, other = (texts[each] for each in pair)
+                text = one[: len(one) // 2] + other[len(other) // 2 :]
+                file.write(orjson.dumps(records[at % len(records)] | {"text": text}) + b"\n")
+            file.seek(0)
+            before, peak = sum(os.times()[2:4]), 0.0
+            with running([KAKITE, "voices", "--audience", "female,40-49"], stdin=file) as child:
+                while child.poll() is None:
+                    peak = max(peak, peak_mb(child))
+                    time.sleep(0.05)
+        assert child.returncode == 0
+        row(f"{size:,}", f"{sum(os.times()[2:4]) - before:.1f}", f"{peak:.0f}")
+
+
 def _part_of(records: list[dict], part: float, seed: int) -> list[dict]:
     writers = np.unique([corpora.writer(each) for each in records], return_inverse=True)[1]
     chosen = np.random.default_rng([seed, 1]).random(writers.max() + 1) < part
@@ -183,4 +208,4 @@ def _part_of(records: list[dict], part: float, seed: int) -> list[dict]:
 
 
 if __name__ == "__main__":
-    command(__doc__, [leaning, sizes, intervals, chance], seeds=3)()
+    command(__doc__, [leaning, sizes, intervals, chance, cost], seeds=3)()
