@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from scipy.stats import false_discovery_control
 
 import kakite
+from benchmarks.traffic import Client, Sent
 from kakite.audiences.read.rows import RowReader
 from kakite.audiences.voices import mentions, rates
 from kakite.audiences.voices.settings import VoicesSettings
@@ -231,7 +232,7 @@ def test_no_example_is_shown_where_it_would_place_its_writer():
 
 def test_no_cell_of_the_csv_is_a_formula(command, tmp_path):
     records = saying(30, "=1+1と子供", 0.8, term="@A1") + saying(30, "道路", 0.2, term="@A1")
-    flags = "--audience", "female", "--by", "term", "--examples", 1, "--output-format", "csv"
+    flags = "--audience", "female", "--by", "term", "--examples", 1
     assert command(records, *flags, "--output", tmp_path / "out.csv").exit_code == 0
     (row,) = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8")))
     assert (row["\ufeffby_term"], row["term"], row["example_1"]) == (
@@ -249,6 +250,33 @@ def test_the_command_prints_what_the_function_returns(command):
     table = pd.read_csv(io.StringIO(command(crowd(), "--output-format", "csv").stdout))
     columns = ["audience", "term", "rate", "ratio_low", "clear"]
     assert table[columns].to_dict() == found.to_frame()[columns].to_dict()
+
+
+def test_the_name_of_the_output_chooses_its_format(command, tmp_path):
+    def written(name, *flags):
+        assert command(crowd(), "--output", tmp_path / name, *flags).exit_code == 0
+        return (tmp_path / name).read_bytes().decode("utf-8-sig")
+
+    found = kakite.voices(crowd())
+    assert (written("a.CSV"), written("a.json")) == (found.to_csv(), found.to_json())
+    assert written("a.txt") == written("b.csv", "--output-format", "table") == f"{found}\n"
+    assert "no workbooks" in command(crowd(), "--output", tmp_path / "a.xlsx").stderr
+
+
+def test_a_topic_is_dated_by_its_timestamps_and_forgets_what_is_deleted(cluster):
+    def sent(records, name, time):
+        headers = [("kakite.source.timestamp", b"%d" % time)]
+        keyed = (each | {"id": f"{name}{at}"} for at, each in enumerate(records))
+        return [Sent(lines([each]), len(name) % 2, each["id"].encode(), headers) for each in keyed]
+
+    april, client = 1774969200000, Client(cluster.bootstrap_servers)
+    kept = sent(crowd(), "a", april - 1) + sent(crowd() + saying(40, "庭園"), "bb", april)
+    deleted = sent(saying(40, "朝食"), "c", april)
+    client.create("voices", partitions=2)
+    client.send("voices", kept + deleted + [each._replace(value=None) for each in deleted])
+    source = {"bootstrap_servers": cluster.bootstrap_servers, "topic": "voices"}
+    (found,) = kakite.voices(every="month", id_field="id", **source).lists
+    assert (found["period"], [x["term"] for x in found["terms"]]) == ("2026-04", ["庭園"])
 
 
 def test_a_bad_record_is_named_and_the_rest_is_counted(command):

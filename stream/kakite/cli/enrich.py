@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Literal
 
@@ -11,16 +10,14 @@ import click
 from pydantic import Field, PositiveInt
 
 from kakite.cli.command import command
+from kakite.cli.output import OutputSettings
 from kakite.errors import KakiteError
 from kakite.files.settings import FileSettings
 from kakite.files.write import whole_file
 from kakite.pipeline.settings import PipelineSettings
 
 
-class EnrichSettings(PipelineSettings, FileSettings):
-    output: Path | None = Field(
-        None, description="Write to this file, whole or not at all, instead of standard output."
-    )
+class EnrichSettings(OutputSettings, PipelineSettings, FileSettings):
     output_format: Literal["json", "csv"] | None = Field(
         None,
         description="JSON Lines, or flat CSV for spreadsheets. "
@@ -43,12 +40,7 @@ def enrich(settings: EnrichSettings) -> None:
     from kakite.pipeline.pipeline import Pipeline
 
     path = settings.output
-    suffix = path.suffix.lower() if path else ""
-    if suffix == ".xlsx":
-        raise KakiteError(
-            "kakite writes no workbooks; give --output a .csv file, which Excel opens"
-        )
-    as_csv = (settings.output_format or suffix.removeprefix(".")) == "csv"
+    as_csv = (settings.output_format or settings.extension) == "csv"
     if as_csv and (settings.envelope or settings.flat):
         raise KakiteError("--envelope and --flat write JSON; CSV has plain rows, and is flat")
     files, pipeline = sources(settings), Pipeline(settings)

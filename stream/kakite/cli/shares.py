@@ -20,6 +20,5 @@ def shares(settings: SharesReportSettings) -> None:
     problems = Problems()
     given = keywords(settings, *ReportSettings.model_fields)
     result = kakite.shares(on_problem=problems.add, **given)
-    forms = {"table": lambda: f"{result}\n", "csv": result.to_csv, "json": result.to_json}
-    write_report(forms[settings.output_format](), settings, settings.files)
+    write_report(result, settings, settings.files)
     problems.exit()

@@ -26,11 +26,8 @@ def voices(settings: VoicesReportSettings) -> None:
     problems = Problems()
     given = keywords(settings, *ReportSettings.model_fields)
     found = kakite.voices(on_problem=problems.add, **given)
-    if settings.output_format == "table":
-        text = f"{found}\n"
-    else:
-        text = found.to_csv() if settings.output_format == "csv" else found.to_json()
+    if settings.form != "table":
         for note in found.notes:
             log.warning(note)
-    write_report(text, settings, settings.files)
+    write_report(found, settings, settings.files)
     problems.exit()
