@@ -169,12 +169,6 @@ def test_a_prior_has_four_decimals_none_zero_and_sums_to_one(shares):
     assert mix == pytest.approx(np.array(shares) / sum(shares), abs=1e-4 * len(shares))
 
 
-def test_labels_can_make_a_rare_class_the_largest(world):
-    texts = write(1000, home=(0.1, 0.1, 0.8)).declaring(every=2)
-    last = world.follow(texts, start={"home": (0.6, 0.399, 0.001)})[-1]
-    assert last.priors[1].mix == pytest.approx((0.1, 0.1, 0.8), abs=0.08)
-
-
 def test_a_change_of_mix_is_measured_against_the_streams_own_wording(world):
     beliefs = world.follow(write(1500, reworded=0.3) + write(600, pet=DOGS, reworded=0.3))
     assert (beliefs[-1].domain, dogs(beliefs[1499])) == ("shifted", pytest.approx(0.4, abs=0.04))

@@ -29,6 +29,8 @@ from kakite.records.estimates import Mix
 # The constants were chosen on the tuning writers of benchmarks/corpora.py.
 ODDS_OF_SMOOTH_MOVE = 0.05
 ODDS_OF_ARBITRARY_MOVE = 0.00001
+LABELS_FOR_ARBITRARY_MOVE = 10
+"""A rare class's score has a long tail, so only labels can show that it has become common."""
 PULL_OF_HOME = 2.5
 """The log-odds that familiar wording adds to a return to the starting mix."""
 # The variance of a new source's mix, as a part of a smooth move's. Sources differ most in age.
@@ -97,6 +99,7 @@ class Filter:
         self._jumps = np.concatenate([smooth * mask, arbitrary * mask, [0 * smooth] * 2])
         moves = np.outer(np.log([ODDS_OF_SMOOTH_MOVE, ODDS_OF_ARBITRARY_MOVE]), movers.sum(axis=1))
         self._log_odds = np.append(moves, [0, log(ODDS_OF_SMOOTH_MOVE)])
+        self._moves_arbitrarily = np.pad(movers, ((len(movers), 2), (0, 0)))
 
     def novelty(self, wording: Wording) -> float:
         return wording.drift_from(self.initial.wording).novelty
@@ -131,6 +134,8 @@ class Filter:
         fit = (means * (information + gradients) + steps * gradients).sum(axis=1)
         log_odds = self._log_odds + (fit - np.linalg.slogdet(curvatures)[1]) / 2
         log_odds[-1] += PULL_OF_HOME * (1 - novelty)
+        unproven = totals[self._columns.declared] < LABELS_FOR_ARBITRARY_MOVE
+        log_odds[self._moves_arbitrarily @ unproven > 0] = -np.inf
         weights = posterior_weights(log_odds)
 
         mean = weights @ (means + steps)
