@@ -310,5 +310,6 @@ def test_past_its_limit_it_refuses_or_if_live_forgets(monkeypatch):
     asked = VoicesSettings.check({})
     reader, live, batch = RowReader(asked, None), mentions.Mentions(asked, True), entries(crowd())
     live.add(batch, reader.read(batch), reader)
+    live.read_some()
     assert live.within(mentions.Scope()).rows["p"][:, 0] == pytest.approx([0.15] * 60)
     assert live.forgotten == 60

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kakite.records.schema import DOMAINS, REASONS
 
 StructuredArray = NDArray[Any]  # a structured array, of `Layout.row` or `Layout.sums`
+Saved = dict[str, Any]  # a state, as arrays, databases, what JSON can hold and other such dicts
 
 UNDATED = 0
 PROFILE = 32  # buckets of characters that describe a text's wording

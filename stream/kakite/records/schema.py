@@ -156,12 +156,19 @@ class AnnotationReader:
         except _MALFORMED:
             return UNREADABLE
 
-    def _read_first(self, note: Record) -> Annotation:
-        classes = {name: tuple(x["prior"]) for name, x in note.items() if isinstance(x, dict)}
+    def expect(self, classes: dict[str, tuple[str, ...]]) -> None:
         self._getters = [(name, len(each), itemgetter(*each)) for name, each in classes.items()]
-        annotation = self._read(note)
         self.classes = classes
-        return annotation
+
+    def _read_first(self, note: Record) -> Annotation:
+        try:
+            self.expect(
+                {name: tuple(x["prior"]) for name, x in note.items() if isinstance(x, dict)}
+            )
+            return self._read(note)
+        except _MALFORMED:
+            self.classes = {}
+            raise
 
     def _read(self, note: Record) -> Annotation:
         p: list[float] = []

@@ -20,7 +20,7 @@ class Filter:
     def __init__(self, settings: TallySettings, unread: UnreadCounts) -> None:
         self._conditions = [Condition(text, settings) for text in settings.where]
         self._unread = unread
-        self._tested = self._passed = 0
+        self.tested = self.passed = 0
         self.paths = list(dict.fromkeys(each.path for each in self._conditions if each.path))
 
     def passes(self, entry: Entry, record: Record, raw: bytes | None) -> bool:
@@ -34,20 +34,20 @@ class Filter:
         for path, cause in () if fails else causes:
             self._unread.add(path, cause, entry.place)
         passes = not (fails or causes)
-        self._tested += 1
-        self._passed += passes
+        self.tested += 1
+        self.passed += passes
         return passes
 
     @property
     def problem(self) -> str | None:
         """Which conditions are to blame, if records came and none has passed."""
-        if self._passed or not self._tested:
+        if self.passed or not self.tested:
             return None
         unmet = [each for each in self._conditions if not each.met]
         named = (" or " if unmet else " and ").join(
             f"--where {each.text!r}" for each in unmet or self._conditions
         )
-        return f"none of the {self._tested:,} records meets {named}"
+        return f"none of the {self.tested:,} records meets {named}"
 
     @property
     def unmatched(self) -> list[str]:
@@ -56,7 +56,7 @@ class Filter:
             f"--where {each.text!r}: no record has the value {value!r}"
             for each in self._conditions
             for value in each.unmatched
-            if self._tested
+            if self.tested
         ]
 
     def close(self) -> None:

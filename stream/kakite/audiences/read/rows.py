@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kakite.audiences.layout import UNDATED, WRITERS, Layout, StructuredArray
+from kakite.audiences.layout import UNDATED, WRITERS, Layout, Saved, StructuredArray
 from kakite.audiences.periods import day_of, start_of
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.filters import WHERE, Filter
@@ -113,6 +113,21 @@ class RowReader:
         rows["declared"], unread_labels = self._labels.read(batch.records, timestamps)
         self.check.unread.counts.update(unread_labels)
         return batch
+
+    def saved(self) -> Saved:
+        return {
+            "classes": list(self.annotations.classes.items()),
+            "model": [self.annotations.model],
+            "checked": [self.check.records, sorted(self.check.unseen)],
+            "filtered": [self.filter.tested, self.filter.passed],
+        }
+
+    def restore(self, saved: Saved) -> None:
+        self.annotations.expect({name: tuple(each) for name, each in saved["classes"]})
+        (self.annotations.model,) = saved["model"]
+        self.check.records, unseen = saved["checked"]
+        self.check.unseen = set(unseen)
+        self.filter.tested, self.filter.passed = saved["filtered"]
 
     def _parse(self, entries: Sequence[Entry], problems: list[str]) -> list[ParsedEntry]:
         parsed = []

@@ -66,6 +66,13 @@ class Ledger:
         ]
         return np.array(ends, dtype=float)
 
+    def saved(self) -> sqlite3.Connection:
+        self._db.commit()
+        return self._db
+
+    def restore(self, saved: sqlite3.Connection) -> None:
+        saved.backup(self._db)
+
     def _superseded(self, entry: Entry) -> Iterable[tuple[bytes]]:
         if entry.clears:
             return self._remove("TRUE")

@@ -28,7 +28,7 @@ class Sums:
         self.layout = layout
         self.groups: StructuredArray = np.zeros((0, 1 + 2 * layout.mean_fields), layout.sums)
         side = 1 + 2 * layout.width + PROFILE
-        self._products = np.zeros((side, side))  # of (1, p, traits) with itself
+        self.products = np.zeros((side, side))  # of (1, p, traits) with itself
 
     def add(self, rows: StructuredArray, groups: Ints, sign: int) -> None:
         """Count the rows in their groups; a sign of -1 takes them back."""
@@ -43,11 +43,11 @@ class Sums:
             flat(self.groups)[groups, plane] += members @ flat(terms)
         joint = np.c_[terms["scored"], rows["p"], terms["traits"]]
         joint = joint[terms["scored"] > 0]
-        self._products += sign * (joint.T @ joint)
+        self.products += sign * (joint.T @ joint)
 
     def pooled(self) -> PooledMoments:
-        count, width = self._products[0, 0], self.layout.width
-        products = self._products / max(count, 1)
+        count, width = self.products[0, 0], self.layout.width
+        products = self.products / max(count, 1)
         mean = products[0]
         covariance = products - np.outer(mean, mean)
         p, traits = slice(1, 1 + width), slice(1 + width, None)

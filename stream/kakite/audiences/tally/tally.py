@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kakite.arrays import Floats, Ints
-from kakite.audiences.layout import UNDATED, Layout, StructuredArray
+from kakite.audiences.layout import UNDATED, Layout, Saved, StructuredArray
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.rows import ParsedRows, RowReader, Segment
 from kakite.audiences.settings import Every, TallySettings
@@ -95,6 +95,29 @@ class Tally:
             extent,
             bool(self.settings.where),
         )
+
+    def saved(self) -> Saved:
+        saved: Saved = {
+            "reader": self.reader.saved(),
+            "horizon": self.horizon,
+            "ledger": self._ledger.saved(),
+            "segments": list(self._segments),
+            "groups": list(self._groups),
+            "extent": self._extent,
+        }
+        if sums := self._sums:
+            saved |= {"sums": sums.groups[: len(self._groups)], "products": sums.products}
+        return saved
+
+    def restore(self, saved: Saved) -> None:
+        self.reader.restore(saved["reader"])
+        self._ledger.restore(saved["ledger"])
+        self.horizon, self._extent = saved["horizon"], saved["extent"]
+        self._segments = {tuple(each): at for at, each in enumerate(saved["segments"])}
+        self._groups = {key: at for at, key in enumerate(saved["groups"])}
+        if "sums" in saved:
+            self._sums = Sums(self.reader.layout)
+            self._sums.groups, self._sums.products = saved["sums"], saved["products"]
 
     def _number(self, segment: Segment) -> int:
         known = self._segments

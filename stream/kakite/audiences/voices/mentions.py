@@ -1,7 +1,8 @@
 """The terms of each text, beside what is known of its writer. Any question can be asked of them."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Self
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kakite.arrays import Ints
-from kakite.audiences.layout import UNDATED, Layout, StructuredArray
+from kakite.audiences.layout import UNDATED, Layout, Saved, StructuredArray
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.rows import ParsedRows, RowReader, Segment
 from kakite.audiences.settings import TallySettings
@@ -28,6 +29,9 @@ MAX_TEXTS = 3_000_000
 LIVE_TEXTS = 200_000
 # A long text counts towards those limits once for every so many terms.
 TERMS_PER_TEXT = 40
+
+_LETTERS_PER_TERM = 8  # more than most texts have
+_READ_AT_ONCE = 1000
 
 ANONYMOUS = 0
 _SERIALS = 2**31  # what a row's `segment` can hold
@@ -68,12 +72,16 @@ class Texts:
         return Texts(self.rows[places], self.terms[places], self.wording[places])
 
     @property
-    def sizes(self) -> Ints:
-        return np.asarray(np.maximum(np.diff(self.terms.indptr), TERMS_PER_TEXT))
+    def size(self) -> int:
+        return int(self.rows["size"].sum())
 
 
 class Mentions:
-    """Past its limit it refuses or, if `live`, forgets the texts that it read first."""
+    """Past its limit it refuses or, if `live`, forgets the texts that came first.
+
+    Live texts are `waiting` until `read_some` finds their terms, so those that a long backlog
+    pushes out cost almost nothing.
+    """
 
     def __init__(
         self, settings: TallySettings, live: bool = False, keeps_wording: bool = False
@@ -87,6 +95,7 @@ class Mentions:
         self._room = TERMS_PER_TEXT * (LIVE_TEXTS if live else MAX_TEXTS)
         self._ledger = Ledger(bool(settings.id_field), len(settings.mean_field))
         self._parts: list[Texts] = []
+        self.waiting: deque[Texts] = deque()
         self._taken_back: list[int] = []
         self._serial = self._size = 0
 
@@ -99,13 +108,20 @@ class Mentions:
             self._serial += len(rows)
         batch = replace(batch, rows=rows)
         if len(rows) and len(scored := np.flatnonzero(rows["p"].any(axis=1))):
-            self._parts.append(self._read(batch, scored))
-            self._size += int(self._parts[-1].sizes.sum())
+            self.waiting.append(self._unread(batch, scored))
+            self._size += self.waiting[-1].size
+            if not self._live:
+                self.read_some()
         if undone := self._ledger.enter(entries, batch)[1]:
             self._taken_back += np.frombuffer(undone, self.layout.row)["segment"].tolist()
         # Some slack, or a full store would be copied for every batch.
         if max(self._size, TERMS_PER_TEXT * len(self._taken_back)) > 1.1 * self._room:
             self._settle()
+
+    def read_some(self) -> None:
+        unread = self.waiting.popleft()
+        self._parts.append(self._read(unread))
+        self._size += self._parts[-1].size - unread.size
 
     def within(self, scope: Scope) -> Texts | None:
         self._settle()
@@ -124,53 +140,86 @@ class Mentions:
             inside &= rows["value"][:, self.settings.mean_field.index(field)] <= np.float32(most)
         return texts[np.flatnonzero(inside)] if inside.any() else None
 
-    def _read(self, batch: ParsedRows, places: Ints) -> Texts:
+    def saved(self, spelt: Container[int]) -> Saved:
+        """No text may be waiting. Only the terms whose keys are in `spelt` can be read back."""
+        self._settle()
+        saved: Saved = {
+            "counts": [self.forgotten, self._serial],
+            "segments": list(self.segments),
+            "vocabulary": self.vocabulary.saved(spelt),
+            "ledger": self._ledger.saved(),
+        }
+        for texts in self._parts:
+            saved |= {"rows": texts.rows, "keys": texts.terms.indices, "stops": texts.terms.indptr}
+        return saved
+
+    def restore(self, saved: Saved, layout: Layout) -> None:
+        self.layout, (self.forgotten, self._serial) = layout, saved["counts"]
+        self.segments = {tuple(each): at for at, each in enumerate(saved["segments"])}
+        self.vocabulary.restore(saved["vocabulary"])
+        self._ledger.restore(saved["ledger"])
+        if (rows := saved.get("rows")) is not None:
+            terms = _terms(saved["keys"], saved["stops"])
+            self._parts = [Texts(rows, terms, np.full(len(rows), None))]
+            self._size = self._parts[0].size
+
+    def _unread(self, batch: ParsedRows, places: Ints) -> Texts:
+        """With no terms yet, and with their wording as it was given."""
         given = (text_of(batch.records[at], self.settings.text_field) for at in places)
-        wording = [without_contacts(normalise(x)) if isinstance(x, str) else "" for x in given]
+        wording = [each if isinstance(each, str) else "" for each in given]
+        read, known = batch.rows[places], self.segments
+        rows = np.zeros(len(places), _row(read.dtype))
+        for name in ("day", "p", "declared", "value"):
+            rows[name] = read[name]
+        rows["serial"] = read["segment"]
+        rows["size"] = [max(len(each) // _LETTERS_PER_TERM, TERMS_PER_TEXT) for each in wording]
+        rows["writer"] = [_hashed(batch.writers[at]) for at in places]
+        rows["segment"] = [known.setdefault(batch.segments[at], len(known)) for at in places]
+        return Texts(
+            rows, sparse.csr_array((len(rows), KEYS), dtype=bool), np.array(wording, object)
+        )
+
+    def _read(self, unread: Texts) -> Texts:
+        wording = [without_contacts(normalise(text)) for text in unread.wording]
         terms = [set(terms_of(text)) for text in wording]
         self.vocabulary.add(chain.from_iterable(terms))
         keys = [sorted({term.key for term in each}) for each in terms]
         stops = np.cumsum([0, *map(len, keys)], dtype=np.int32)
         columns = np.fromiter(chain.from_iterable(keys), np.int32, stops[-1])
 
-        read = batch.rows[places]
-        rows = np.zeros(len(places), _row(read.dtype))
-        for name in ("day", "p", "declared", "value"):
-            rows[name] = read[name]
-        rows["serial"], rows["signature"] = read["segment"], signatures_of(wording)
-        rows["writer"] = [_hashed(batch.writers[at]) for at in places]
-        known = self.segments
-        rows["segment"] = [known.setdefault(batch.segments[at], len(known)) for at in places]
-        texts = Texts(
-            rows,
-            sparse.csr_array((np.ones(len(columns), bool), columns, stops), (len(rows), KEYS)),
-            np.array(wording if self._keeps_wording else [None] * len(rows), object),
-        )
+        rows = unread.rows.copy()
+        rows["signature"] = signatures_of(wording)
+        rows["size"] = np.maximum(np.diff(stops), TERMS_PER_TEXT)
+        kept = np.array(wording if self._keeps_wording else [None] * len(rows), object)
         # A record whose text was dropped says nothing of any term.
-        texts = texts[np.flatnonzero([bool(text) for text in wording])]
+        texts = Texts(rows, _terms(columns, stops), kept)[np.flatnonzero([*map(bool, wording)])]
         self.with_text += len(texts)
         self.without_text += len(rows) - len(texts)
         return texts
 
     def _settle(self) -> None:
-        """Make one part of the texts that stand and fit."""
-        if not self._parts or (len(self._parts) == 1 and not self._taken_back and self._fits):
+        """Keep the texts that stand and fit, and make one part of those that have been read."""
+        parts, read = [*self._parts, *self.waiting], sum(map(len, self._parts))
+        if not parts or (len(self._parts) <= 1 and not self._taken_back and self._fits):
             self._taken_back.clear()
             return
-        texts, self._parts = Texts.joined(self._parts), []
+        texts, self._parts = Texts.joined(parts), []
+        del parts
         standing = np.flatnonzero(~np.isin(texts.rows["serial"], self._taken_back))
-        fits = texts.sizes[standing][::-1].cumsum()[::-1] <= self._room
+        fits = texts.rows["size"][standing][::-1].cumsum()[::-1] <= self._room
         if not (self._live or fits.all()):
             raise KakiteError(
                 f"there are more than {MAX_TEXTS:,} texts, or more than {self._room:,} terms in "
                 "them; choose fewer with --where"
             )
         self.forgotten += int(np.sum(~fits))
-        texts = texts[standing[fits]]
+        texts, read = texts[standing[fits]], int(np.sum(standing[fits] < read))
         used, texts.rows["segment"] = np.unique(texts.rows["segment"], return_inverse=True)
         names = list(self.segments)
         self.segments = {names[old]: new for new, old in enumerate(used.tolist())}
-        self._parts, self._taken_back, self._size = [texts], [], int(texts.sizes.sum())
+        done, *waiting = np.split(np.arange(len(texts)), range(read, len(texts), _READ_AT_ONCE))
+        self._parts, self.waiting = [texts[done]], deque(texts[each] for each in waiting)
+        self._taken_back, self._size = [], texts.size
 
     @property
     def _fits(self) -> bool:
@@ -183,10 +232,15 @@ def _row(read: np.dtype[Any]) -> np.dtype[Any]:
             *((name, read[name]) for name in ("segment", "day", "p", "declared")),
             ("value", "f4", read["value"].shape),
             ("serial", "i4"),
+            ("size", "i4"),  # what it counts towards the limit
             ("writer", "u8"),
             ("signature", "u1", (HASHES,)),
         ]
     )
+
+
+def _terms(keys: Ints, stops: Ints) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(keys), bool), keys, stops), (len(stops) - 1, KEYS))
 
 
 def _hashed(writer: str | None) -> int:

@@ -48,6 +48,13 @@ class Sample:
     def writers(self, texts: Ints | slice = slice(None)) -> int:
         return len(np.unique(self.writer[texts]))
 
+    def shared_keys(self) -> set[int]:
+        """Of the terms that so many writers used that they might be shown."""
+        texts = np.arange(len(self.writer))
+        by_writer = sparse.csr_array((np.ones(len(texts), bool), (self.writer, texts))) @ self.terms
+        writers = np.bincount(by_writer.indices, minlength=len(self.keys))
+        return set(self.keys[writers >= FEWEST_WRITERS].tolist())
+
     def has_enough_writers(self, texts: Ints) -> bool:
         """Stricter than `writers`: a text that names no writer must be unlike all the others."""
         signatures = self.texts.rows["signature"]

@@ -1,8 +1,9 @@
 """How terms are spelt. Texts keep only the keys of their terms, so no count depends on this."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from kakite.text.terms import Term
 
@@ -38,9 +39,28 @@ class Vocabulary:
         for term, uses in Counter(terms).items():
             if (known := self.known.get(term.key)) is None:
                 known = self.known[term.key] = Known(term.words, {})
+            known.words = term.words
             known.uses += uses
             known.as_subject += uses * term.as_subject
             known.spellings[term.spelling] = known.spellings.get(term.spelling, 0) + uses
         if len(self.known) > MAX_TERMS:
             by_use = sorted(self.known.items(), key=lambda item: item[1].uses)
             self.known = dict(by_use[-MAX_TERMS // 2 :])
+
+    def saved(self, spelt: Container[int]) -> list[Any]:
+        """A term that is not in `spelt` keeps only its counts, until it is used again."""
+        return [
+            (
+                key,
+                x.uses,
+                x.as_subject,
+                *((x.words, x.spellings) if key in spelt else ((), {"": 0})),
+            )
+            for key, x in self.known.items()
+        ]
+
+    def restore(self, saved: list[Any]) -> None:
+        self.known = {
+            key: Known(tuple(words), spellings, uses, as_subject)
+            for key, uses, as_subject, words, spellings in saved
+        }
