@@ -19,6 +19,7 @@ from kakite.kafka.client.settings import ConnectionSettings
 OUTPUT = "reviews-enriched"
 DASHBOARD_FLAGS = (
     *("--by", "hotel", "--time-field", "time", "--mean-field", "rating"),
+    *("--audience", "female,40-49", "--audience", "male,60+", "--audience", "10-39"),
     *("--label-field", "gender=guest.gender", "--label-field", "age=guest.age"),
 )
 

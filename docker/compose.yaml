@@ -77,6 +77,7 @@ services:
       KAKITE_BY: hotel
       KAKITE_TIME_FIELD: time
       KAKITE_MEAN_FIELD: rating
+      KAKITE_AUDIENCE: female,40-49;male,60+;10-39
       KAKITE_LABEL_FIELD: *declared
       # Traffic that starts again sends the same reviews again.
       KAKITE_ID_FIELD: id

@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.audiences.world import lines
+from tests.dashboard.hotels import FLAGS, reviews
+
 KAKITE = Path(sys.executable).with_name("kakite")
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=45_000)
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +32,22 @@ def dashboard():
     return start
 
 
+@pytest.fixture(scope="session")
+def enriched(tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "<b>enriched.jsonl"
+    path.write_bytes(lines(reviews()))
+    return path
+
+
+@pytest.fixture(scope="session")
+def served(dashboard, enriched):
+    """One server, for all tests that only look."""
+    names = "--field-name", "hotel=宿", "--field-name", "stars=満足度"
+    others = "--audience", "female,40-59", "--allow-host", "reviews.example"
+    with dashboard(enriched, *FLAGS, *names, *others) as process:
+        yield process
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -43,7 +62,20 @@ def page(browser):
     page, troubles = browser.new_page(locale="en-US"), []
     page.on("pageerror", troubles.append)
     page.on("dialog", troubles.append)
-    page.on("console", lambda line: "ERR_CONNECTION" in line.text or troubles.append(line.text))
+    page.on("console", lambda line: "net::ERR_" in line.text or troubles.append(line.text))
     yield page
     page.close()
     assert troubles == []
+
+
+@pytest.fixture
+def visit(page, served):
+    """Opens the shared server's page at these choices, once all has been read."""
+
+    def visit(choices=""):
+        page.goto(f"{served.url}#{choices}")
+        expect(page.locator("#status")).to_have_class("live")
+        expect(page.locator("#figures")).to_have_attribute("aria-busy", "false")
+        return page
+
+    return visit

@@ -1,12 +1,13 @@
-"""The page's files, and the two questions that it asks."""
+"""The page's files, and the questions that it asks."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, get_args
 
 import orjson
+from pydantic import FiniteFloat, TypeAdapter
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
@@ -14,61 +15,62 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from kakite.audiences.settings import Every
-from kakite.dashboard.board import Board
-from kakite.model.explain import explain
-from kakite.model.model import Model
-from kakite.records.estimates import Status
+from kakite.dashboard.explanation import LONGEST_TEXT, explanation
+from kakite.dashboard.feed import Feed
+from kakite.dashboard.question import Question
+from kakite.files.spreadsheet import csv_text
+from kakite.pipeline.pipeline import Pipeline
 
-LONGEST_TEXT = 5000
 STATIC = Path(__file__).with_name("static")
+LARGEST_TABLE_BYTES = 8 * 2**20
+
+_TABLE = TypeAdapter(list[list[str | int | FiniteFloat | None]])
 
 
-def make_app(board: Board, model: Model, hosts: Sequence[str]) -> Starlette:
+def make_app(feed: Feed, pipeline: Pipeline, hosts: Sequence[str]) -> Starlette:
     """Answering only to `hosts` keeps other sites from reading the page by DNS rebinding."""
+    # Each thread would keep a tokenizer and a heap of its own, so requests take turns on one.
+    worker, turn = ThreadPoolExecutor(1), asyncio.Lock()
 
-    def view(request: Request) -> Response:
-        query = request.query_params
-        if query.get("entries") == str(board.entries):
-            return Response(status_code=204)
-        every = next((each for each in get_args(Every) if each == query.get("every")), None)
-        return _json(board.view(query.get("by"), query.get("segment"), every))
+    async def in_turn(request: Request, make: Callable[[], object]) -> Response:
+        async with turn:
+            if await request.is_disconnected():
+                return Response(status_code=408)
+            return await asyncio.wrap_future(worker.submit(lambda: _json(make())))
 
-    async def explanation(request: Request) -> Response:
+    async def status(_: Request) -> Response:
+        return _json({"state": feed.state, "version": feed.board.version})
+
+    async def view(request: Request) -> Response:
+        question = Question.of(dict(request.query_params))
+        return await in_turn(
+            request, lambda: feed.board.view(question) | {"longest_text": LONGEST_TEXT}
+        )
+
+    async def explain(request: Request) -> Response:
         text = (await request.body()).decode(errors="replace")
         if len(text) > LONGEST_TEXT:
             return Response(f"the text is over {LONGEST_TEXT:,} characters", status_code=413)
-        return _json(await run_in_threadpool(_explain, model, text))
+        return await in_turn(request, lambda: explanation(pipeline, text))
+
+    async def csv(request: Request) -> Response:
+        """The page words the cells, and the writer of `shares` keeps them from being formulas."""
+        try:
+            header, *rows = _TABLE.validate_json(await request.body())
+        except ValueError:
+            return Response("expected a JSON list of rows", status_code=400)
+        return Response(csv_text(map(str, header), rows).encode("utf-8-sig"), media_type="text/csv")
 
     return Starlette(
         routes=[
+            Route("/api/status", status),
             Route("/api/view", view),
-            Route("/api/explain", explanation, methods=["POST"]),
+            Route("/api/explain", explain, methods=["POST"], max_body_size=4 * LONGEST_TEXT),
+            Route("/api/csv", csv, methods=["POST"], max_body_size=LARGEST_TABLE_BYTES),
             Mount("/", StaticFiles(directory=STATIC, html=True)),
         ],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False)],
-        max_body_size=4 * LONGEST_TEXT,
     )
-
-
-def _explain(model: Model, text: str) -> dict[str, Any]:
-    found = explain(model, text)
-    if found.status != Status.SCORED:
-        return {"reason": found.status.name.lower()}
-    attributes = {
-        account.name: {
-            name: {"p": p, "prior": prior, "evidence": evidence}
-            for name, p, prior, evidence in zip(
-                account.classes,
-                account.p.tolist(),
-                attribute.prior,
-                account.evidence.T.round(3).tolist(),
-                strict=True,
-            )
-        }
-        for account, attribute in zip(found.accounts, model.attributes, strict=True)
-    }
-    return {"model": model.id, "words": found.words, "attributes": attributes}
 
 
 def _json(content: object) -> Response:

@@ -1,23 +1,18 @@
 """Serving the page while records are read."""
 
-import logging
 import signal
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from threading import Thread
 
 import uvicorn
 
-from kakite.audiences.read.entry import Entry
-from kakite.audiences.read.source import read_entries
-from kakite.bookmark import Bookmark
 from kakite.dashboard.app import make_app
-from kakite.dashboard.board import Board
+from kakite.dashboard.cache import Cache
+from kakite.dashboard.feed import Feed
 from kakite.dashboard.settings import DashboardSettings
 from kakite.errors import KakiteError
-from kakite.model.bundle import load
-
-log = logging.getLogger(__name__)
+from kakite.pipeline.pipeline import Pipeline
 
 LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 HEADERS = [
@@ -33,9 +28,10 @@ HEADERS = [
 
 def serve(settings: DashboardSettings, announce: Callable[[str], None]) -> None:
     """Runs until SIGINT or SIGTERM, or until the source fails. `announce` is given the address."""
-    board, batches = Board(settings), read_entries(settings, follow=Bookmark())
+    pipeline, folder = Pipeline(settings.pipeline), settings.cache_dir
+    feed = Feed(settings, Cache(folder, settings, pipeline.model.id) if folder else None)
     name = f"[{settings.host}]" if ":" in settings.host else settings.host
-    app = make_app(board, load(settings.model), [*LOCAL_NAMES, name, *settings.allow_host])
+    app = make_app(feed, pipeline, [*LOCAL_NAMES, name, *settings.allow_host])
     # The access log would hold the names of segments.
     config = uvicorn.Config(app, headers=HEADERS, log_config=None, access_log=False, lifespan="off")
     server = uvicorn.Server(config)
@@ -44,11 +40,12 @@ def serve(settings: DashboardSettings, announce: Callable[[str], None]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
     with _listen(settings.host, settings.port) as listener:
-        Thread(target=_read, args=(batches, board, server, failures), daemon=True).start()
+        Thread(target=_read, args=(feed, server, failures), daemon=True).start()
         announce(f"http://{name}:{listener.getsockname()[1]}/")
         server.run([listener])
     if failures:
         raise failures[0]
+    feed.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -61,13 +58,9 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _read(
-    batches: Iterator[list[Entry]], board: Board, server: uvicorn.Server, failures: list[Exception]
-) -> None:
+def _read(feed: Feed, server: uvicorn.Server, failures: list[Exception]) -> None:
     try:
-        for entries in batches:
-            board.add(entries)
-        log.info("the input has ended", extra={"records": board.entries})
+        feed.run()
     except Exception as error:
         # A page that went on without its source would pass old figures off as live.
         failures.append(error)

@@ -1,12 +1,14 @@
-// The two charts over time.
+// Drawing periods on a canvas.
 
-import { REASONS, byId } from "./dom.js";
-import { count, nameOf, percent, say, span } from "./words.js";
+import { GREY, OTHER, OWN, REASONS } from "./colours.js";
+import { byId } from "./dom.js";
+import { percent, periodName } from "./names.js";
 
-const DAY = 864e5;
-const TICK_WIDTH = 110;
-const LONGEST = { day: 1, week: 7, month: 31 };
-const MARKS = { prior: ["#22304a", "triangle", 0.028], domain: ["#d9822b", "rectRot", 0.085] };
+const TICK_WIDTH = 130;
+const CHANGES = {
+  prior: { height: 0.02, pointStyle: "line", rotation: 90, borderColor: GREY, pointBorderWidth: 2 },
+  domain: { height: 0.08, pointStyle: "rectRot", backgroundColor: "#d9822b" },
+};
 
 Object.assign(Chart.defaults, {
   animation: false,
@@ -16,130 +18,105 @@ Object.assign(Chart.defaults, {
 });
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 
-const dayOf = (period) => Date.parse(period) / DAY;
+const points = (view, valueOf) =>
+  view.periods.map((row, at) => ({ x: row.place, y: valueOf(row, at) ?? null }));
 
-export function drawTimeline(view, attribute, name, colour) {
-  const shareOf = (group) => group.attributes[attribute].classes[name].share;
-  const series = (end) =>
-    view.periods.map((group) => ({ x: dayOf(group.period), y: shareOf(group)?.[end] ?? null }));
-  const line = {
-    spanGaps: LONGEST[view.every],
-    pointRadius: 0,
-    pointHoverRadius: 0,
-    borderWidth: 0,
+export function drawTimeline(view, measure, write, describe) {
+  const own = (row) => row?.measures[measure].own;
+  const line = { spanGaps: 1, pointRadius: 0, pointHoverRadius: 0, borderWidth: 0, clip: 8 };
+  const dotted = (colour) => ({
+    ...line,
+    borderColor: colour,
+    borderWidth: 2,
+    pointRadius: view.periods.length > 80 ? 1.5 : 3,
+    pointHoverRadius: 5,
+    pointBackgroundColor: view.periods.map((row) => (row.few ? "#fff" : colour)),
+  });
+  const marks = view.periods.map((row) => row.measures[measure].mark);
+  const marked = {
+    pointStyle: marks.map((mark) => (mark ? "triangle" : "circle")),
+    rotation: marks.map((mark) => (mark === "below" ? 180 : 0)),
+    pointRadius: marks.map((mark) => (mark ? 7 : dotted(OWN).pointRadius)),
+    pointHoverRadius: marks.map((mark) => (mark ? 8 : 5)),
   };
-  const few = view.periods.map((group) => group.attributes[attribute].status === "few");
-  const changes = (group, kind) =>
-    Object.entries(view.marks[group.period]?.[kind] ?? {}).filter(
-      ([key]) => kind === "domain" || key === attribute,
+  const usual = view.chosen.measures[measure].own?.value;
+  const alone = (row, at) =>
+    [view.periods[at - 1], view.periods[at + 1]].every(
+      (near) => !own(near) || Math.abs(near.place - row.place) > 1,
     );
+  const backgroundColor = `${OWN}22`;
   const datasets = [
+    { ...dotted(OWN), ...marked, label: "own", data: points(view, (row) => own(row)?.value) },
+    { ...line, label: "low", data: points(view, (row) => own(row)?.low) },
     {
       ...line,
-      data: series("value"),
-      borderColor: colour,
-      borderWidth: 2,
-      pointRadius: view.periods.length > 80 ? 1.5 : 3,
-      pointHoverRadius: 5,
-      pointBackgroundColor: few.map((is) => (is ? "#fff" : colour)),
-      clip: 8,
+      label: "high",
+      data: points(view, (row) => own(row)?.high),
+      fill: 1,
+      backgroundColor,
     },
-    { ...line, data: series("low") },
-    { ...line, data: series("high"), fill: 1, backgroundColor: `${colour}26` },
     // A band has no width at a period that stands alone, so there it is a bar.
     {
       type: "bar",
-      data: view.periods.map((group, at) => ({
-        x: dayOf(group.period),
-        y:
-          shareOf(group) && alone(view, at, shareOf)
-            ? [shareOf(group).low, shareOf(group).high]
-            : null,
-      })),
-      backgroundColor: `${colour}26`,
+      data: points(view, (row, at) =>
+        own(row) && alone(row, at) ? [own(row).low, own(row).high] : null,
+      ),
+      backgroundColor,
       barThickness: 10,
     },
-    ...Object.entries(MARKS).map(([kind, [backgroundColor, pointStyle, y]]) => ({
+    {
+      ...dotted(OTHER),
+      label: "other",
+      data: points(view, (row) => row.measures[measure].other?.value),
+      borderDash: [5, 4],
+    },
+    { ...line, spanGaps: true, borderColor: GREY, borderWidth: 1, data: points(view, () => usual) },
+    ...Object.entries(CHANGES).map(([kind, { height, ...look }]) => ({
+      ...line,
+      ...look,
       label: kind,
-      data: view.periods.map((group) => ({
-        x: dayOf(group.period),
-        y: changes(group, kind).length ? y : null,
-      })),
-      yAxisID: "marks",
-      showLine: false,
-      pointRadius: 5,
-      pointStyle,
-      backgroundColor,
-      borderWidth: 0,
-      clip: 8,
+      data: points(view, (row) => (row.changes.includes(kind) ? height : null)),
+      yAxisID: "changes",
+      pointRadius: 4,
     })),
   ];
-  const describe = (group) => [
-    shareOf(group)
-      ? `${nameOf(name)} ${percent(shareOf(group).value)} (${span(shareOf(group))})`
-      : say("withheld", view.min_size),
-    say("records", count(group.records)),
-    ...changes(group, "prior").map(([, times]) => say("times", say("priorMoved"), times)),
-    ...changes(group, "domain").map(([to, times]) =>
-      say("times", `${say("domainChanged")} → ${to}`, times),
-    ),
-  ];
   const y = {
-    min: 0,
-    suggestedMax: 0.1,
-    ticks: { callback: percent, maxTicksLimit: 6, precision: 2 },
+    beginAtZero: measure === "share",
+    ticks: { callback: write, maxTicksLimit: 6, precision: 2 },
   };
-  draw("timeline", view, datasets, { y, marks: { display: false, min: 0, max: 1 } }, describe);
+  draw("timeline", view, datasets, { y, changes: { display: false, min: 0, max: 1 } }, describe);
 }
 
-export function drawAbstentions(view, attribute) {
-  const rate = (group, reason) => {
-    const abstained = group.attributes[attribute].abstained;
-    return abstained && abstained[reason] / group.records;
-  };
+export function drawAbstentions(view, rateOf, describe) {
   const datasets = Object.entries(REASONS).map(([reason, backgroundColor]) => ({
     type: "bar",
-    data: view.periods.map((group) => ({ x: dayOf(group.period), y: rate(group, reason) })),
+    data: points(view, (row) => rateOf(row, reason)),
     backgroundColor,
     barPercentage: 1,
     maxBarThickness: 32,
   }));
-  const describe = (group) =>
-    group.attributes[attribute].abstained
-      ? Object.keys(REASONS).map((reason) => `${say(reason)} ${percent(rate(group, reason))}`)
-      : [say("withheld", view.min_size)];
-  const y = { stacked: true, min: 0, max: 1, ticks: { callback: percent, stepSize: 0.25 } };
+  const y = { stacked: true, min: 0, max: 1, ticks: { callback: percent, stepSize: 0.5 } };
   draw("abstentions", view, datasets, { y }, describe);
 }
 
-function alone(view, at, shareOf) {
-  const near = (other) =>
-    other &&
-    shareOf(other) &&
-    Math.abs(dayOf(other.period) - dayOf(view.periods[at].period)) <= LONGEST[view.every];
-  return !near(view.periods[at - 1]) && !near(view.periods[at + 1]);
-}
-
 function draw(id, view, datasets, scales, describe) {
-  const names = new Map(view.periods.map((group) => [dayOf(group.period), group.period]));
-  const days = [...names.keys()];
-  const margin = LONGEST[view.every] / 2;
+  const names = new Map(view.periods.map((row) => [row.place, periodName(row.period, view.every)]));
+  const places = [...names.keys()];
   const x = {
     type: "linear",
     stacked: true,
     offset: false,
-    min: days[0] - margin,
-    max: days.at(-1) + margin,
+    min: places[0] - 0.5,
+    max: places.at(-1) + 0.5,
     grid: { display: false },
-    afterBuildTicks: (axis) =>
-      (axis.ticks = spaced(days, LONGEST[view.every], axis.chart.width / TICK_WIDTH)),
-    ticks: { callback: (day) => names.get(day), maxRotation: 0, autoSkip: false },
+    afterBuildTicks: (axis) => (axis.ticks = spaced(places, axis.chart.width / TICK_WIDTH)),
+    ticks: { callback: (place) => names.get(place), maxRotation: 0, autoSkip: false },
   };
   const tooltip = {
     displayColors: false,
     filter: (_, place) => place === 0,
     callbacks: {
-      title: ([item]) => item && view.periods[item.dataIndex].period,
+      title: ([item]) => item && names.get(view.periods[item.dataIndex].place),
       label: (item) => describe(view.periods[item.dataIndex]),
     },
   };
@@ -153,10 +130,11 @@ function draw(id, view, datasets, scales, describe) {
   chart.update();
 }
 
-// At most `most` ticks, on the periods themselves and a whole number of them apart.
-function spaced(days, period, most) {
-  const apart = (Math.ceil((days.at(-1) - days[0]) / period / most) - 0.5) * period;
+// At most `most` ticks, on the periods themselves. The latest has one.
+function spaced(places, most) {
+  const apart = Math.ceil((places.at(-1) - places[0] + 1) / most);
   const ticks = [];
-  for (const value of days) if (!(value - ticks.at(-1)?.value < apart)) ticks.push({ value });
+  for (const value of places.toReversed())
+    if (!(ticks[0]?.value - value < apart)) ticks.unshift({ value });
   return ticks;
 }
