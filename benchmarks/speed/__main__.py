@@ -6,39 +6,47 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-import orjson
-
-from benchmarks.speed import formats, offline, peers, service, wide
+from benchmarks.speed import accuracy, classifiers, formats, offline, service, targets, wide
+from benchmarks.speed.released import RELEASE, command_prefix
 from docker.broker import Cluster
 from docker.registry import registry
+
+# What is run when no part is named.
+USUAL = ("accuracy", "enrich", "run", "latency", "call", "shares", "train", "start")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="by default, all of them")
+    parser.add_argument("parts", nargs="*", help=f"by default: {', '.join(USUAL)}")
     parser.add_argument("--corpora", type=Path, required=True)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--released", type=Path, help=f"a checkout of {RELEASE}; by default, git's")
     parser.add_argument("--records", type=int, default=60_000, help="a multiple of 3,000")
     options = parser.parse_args()
     rounds = options.rounds
-    reviews = (options.corpora / "fukui.jsonl").read_bytes().splitlines()
-    # No model, kakite's or a peer's, has seen these texts.
-    comments = (options.corpora / "economy.jsonl").read_bytes().splitlines()
+
+    def lines(name: str) -> list[bytes]:
+        return (options.corpora / f"{name}.jsonl").read_bytes().splitlines()
+
+    # No model, kakite's or a peer's, has seen the comments.
+    reviews, comments = lines("fukui"), lines("economy")
     values = comments[: options.records]
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        path = scratch / "input.jsonl"
-        path.write_bytes(b"\n".join(values))
+        path = offline.write_lines(scratch / "input.jsonl", values)
 
         @cache
         def servers() -> str:
             return stack.enter_context(Cluster(jvm=("-Xmx1g",))).bootstrap_servers
 
         @cache
-        def peer_model() -> Path:
-            peers.train([orjson.loads(line) for line in reviews], scratch / "peer.pickle")
-            return scratch / "peer.pickle"
+        def peers() -> dict[str, Path]:
+            return classifiers.train(accuracy.training_records(options.corpora), scratch)
+
+        @cache
+        def released() -> list[str]:
+            return command_prefix(options.released, scratch)
 
         @cache
         def in_formats() -> tuple[dict[str, list[bytes]], str]:
@@ -46,22 +54,30 @@ def main() -> None:
             return formats.encoded(values, url), url
 
         parts = {
+            "accuracy": lambda: accuracy.compare(options.corpora, peers()),
+            "enrich": lambda: offline.race(values, peers(), scratch, rounds),
+            "run": lambda: service.race(servers(), values, peers(), rounds),
+            "latency": lambda: service.latency(servers(), values, released()),
+            "call": lambda: offline.one_call(path, released(), rounds),
+            "shares": lambda: offline.shares(reviews, released(), scratch, rounds),
+            "train": lambda: offline.train(
+                reviews + lines("ishikawa") + lines("residents"), scratch
+            ),
+            "start": lambda: offline.start_up(path, released(), rounds),
             "replay": lambda: service.replay(servers(), reviews),
-            "run": lambda: service.race(servers(), values, peer_model(), rounds),
+            "scale": lambda: service.scale(servers(), comments, rounds),
             "formats": lambda: formats.in_process(*in_formats(), rounds),
             "run-formats": lambda: formats.on_kafka(servers(), *in_formats(), rounds),
-            "scale": lambda: service.scale(servers(), comments, rounds),
-            "latency": lambda: [service.latency(servers(), values, count) for count in (3, 100)],
-            "enrich": lambda: offline.race(path, len(values), peer_model(), rounds),
-            "start": lambda: offline.start_up(path, rounds),
             "library": lambda: wide.library(comments),
             "commands": lambda: wide.commands(comments, options.corpora, scratch),
         }
         if unknown := set(options.parts) - parts.keys():
             parser.error(f"no part is named {', '.join(unknown)}; there are {', '.join(parts)}")
-        for name in options.parts or parts:
+        results = {}
+        for name in options.parts or USUAL:
             print(f"\n## {name}\n", flush=True)
-            parts[name]()
+            results[name] = parts[name]()
+        targets.report(results)
 
 
 main()

@@ -19,6 +19,12 @@ PEERS = (sys.executable, "-m", "benchmarks.speed.peers")
 # One thread each, so that no contestant is charged for a spinning BLAS pool.
 ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "KAKITE_LOG_LEVEL": "error"}
 
+# The fastest contestants read the input this many times, to run long enough to be timed.
+LAPS = 3
+
+# By contestant, the CPU time that the same work took in each round.
+Costs = dict[str, list[float]]
+
 _WARM_UP = 0.1
 _PATIENCE_S = 600
 
@@ -71,7 +77,7 @@ def steady_rate(workers: Sequence[psutil.Popen], done: Callable[[], int], total:
     return Rate(records / cpu, records / wall, max(map(peak_mb, workers)))
 
 
-def alternate(contestants: Mapping[str, Callable[[], Rate]], rounds: int) -> None:
+def alternate(contestants: Mapping[str, Callable[[], Rate]], rounds: int) -> Costs:
     """Run each in turn, `rounds` times over, and print medians and ranges."""
     rates = [{name: run() for name, run in contestants.items()} for _ in range(rounds)]
     print("| | records per CPU-second | records per second | peak MB |\n| --- | --- | --- | --- |")
@@ -80,6 +86,25 @@ def alternate(contestants: Mapping[str, Callable[[], Rate]], rounds: int) -> Non
         by_cpu, by_wall = [rate.per_cpu_second for rate in own], [rate.per_second for rate in own]
         peak = max(rate.peak_mb for rate in own)
         print(f"| {name} | {spread(by_cpu)} | {spread(by_wall)} | {peak:.0f} |", flush=True)
+    return {name: [1 / each[name].per_cpu_second for each in rates] for name in contestants}
+
+
+def take_turns(contestants: Mapping[str, Callable[[], float]], rounds: int, unit: str) -> Costs:
+    """The same for contestants that give one figure."""
+    figures = [{name: run() for name, run in contestants.items()} for _ in range(rounds)]
+    costs = {name: [each[name] for each in figures] for name in contestants}
+    print(f"| | {unit} |\n| --- | --- |")
+    for name, own in costs.items():
+        print(f"| {name} | {spread(own, 2)} |", flush=True)
+    return costs
+
+
+def cpu_to_exit(command: Sequence[object]) -> float:
+    """The CPU seconds of a command that must succeed."""
+    before = os.times()
+    words = [str(word) for word in command]
+    subprocess.run(words, env=ENVIRONMENT, check=True, capture_output=True)
+    return sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def spread(values: Sequence[float], digits: int = 0) -> str:

@@ -3,7 +3,7 @@
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -14,20 +14,23 @@ from confluent_kafka import Consumer
 from benchmarks.speed.measure import (
     ENVIRONMENT,
     KAKITE,
+    LAPS,
     PEERS,
+    Costs,
     Rate,
     alternate,
     cpu_seconds,
     running,
     steady_rate,
 )
+from benchmarks.speed.released import RELEASE
 from benchmarks.speed.topics import Topic
 
 Command = Callable[[Topic, Topic], Sequence[object]]
 
 LATENCY_RATE = 100
-LATENCY_SECONDS = 30
-IDLE_SECONDS = 20
+LATENCY_SECONDS = 20
+IDLE_SECONDS = 5
 
 
 def kakite(*flags: str) -> Command:
@@ -41,20 +44,21 @@ def peer(name: str, model: Path) -> Command:
     return lambda source, target: [*PEERS, name, model, source.servers, source.name, target.name]
 
 
-def race(servers: str, values: Sequence[bytes], model: Path, rounds: int) -> None:
-    source = filled(servers, 3, values)
-    commands = {
-        "kakite": kakite(),
-        "kakite, `reviews-fast`": kakite("--model", "reviews-fast"),
-        "kafka-python and scikit-learn": peer("plain", model),
-        "confluent-kafka and scikit-learn": peer("confluent", model),
-        "Quix Streams and scikit-learn": peer("quix", model),
-        "the floor": peer("floor", model),
+def race(servers: str, values: Sequence[bytes], models: Mapping[str, Path], rounds: int) -> Costs:
+    sources = {times: filled(servers, 3, [*values] * times) for times in (1, LAPS)}
+
+    def contestant(times: int, command: Command) -> Callable[[], Rate]:
+        return partial(drain, command, sources[times], len(values) * times)
+
+    contestants = {
+        "`reviews`": contestant(1, kakite()),
+        "`reviews-fast`": contestant(LAPS, kakite("--model", "reviews-fast")),
+        "tokenizing": contestant(1, peer("confluent", models["tokenizing"])),
+        "tokenizing, on Quix Streams": contestant(1, peer("quix", models["tokenizing"])),
+        "characters": contestant(1, peer("confluent", models["characters"])),
+        "fastText": contestant(LAPS, peer("confluent", models["fastText"])),
     }
-    alternate(
-        {name: partial(drain, each, source, len(values)) for name, each in commands.items()},
-        rounds,
-    )
+    return alternate(contestants, rounds)
 
 
 def scale(servers: str, values: Sequence[bytes], rounds: int) -> None:
@@ -89,23 +93,34 @@ def replay(servers: str, values: Sequence[bytes]) -> None:
     )
 
 
-def latency(servers: str, values: Sequence[bytes], partitions: int) -> None:
+def latency(servers: str, values: Sequence[bytes], released: Sequence[str]) -> Costs:
     """From producing a record to reading its output as committed; then the cost of idling."""
+    contestants = {"3 partitions": (3, ()), RELEASE: (3, released), "100 partitions": (100, ())}
+    print("| | median ms | p99 ms | use of one core | when idle |\n" + "| --- " * 5 + "|")
+    costs = {}
+    for name, (partitions, prefix) in contestants.items():
+        ages, busy, idle = _light_stream(servers, values, partitions, prefix)
+        cuts = statistics.quantiles(ages, n=100)
+        print(f"| {name} | {cuts[49]:.0f} | {cuts[98]:.0f} | {busy:.1%} | {idle:.1%} |", flush=True)
+        costs[name] = [busy]
+    return costs
+
+
+def _light_stream(
+    servers: str, values: Sequence[bytes], partitions: int, prefix: Sequence[str]
+) -> tuple[list[float], float, float]:
     source, target = filled(servers, partitions, values[-1000:]), Topic(servers, partitions)
     count = LATENCY_RATE * LATENCY_SECONDS
-    with running(kakite()(source, target)) as worker, target.reader() as reader:
+    with running([*prefix, *kakite()(source, target)]) as worker, target.reader() as reader:
         reader.assign(target.places())
         _await_each(reader, 1000)
         before = cpu_seconds(worker)
         Thread(target=_trickle, args=(source, values[:count])).start()
-        cuts = statistics.quantiles(_await_each(reader, count), n=100)
+        ages = _await_each(reader, count)
         busy = cpu_seconds(worker)
         time.sleep(IDLE_SECONDS)
-        idle = (cpu_seconds(worker) - busy) / IDLE_SECONDS
-    print(
-        f"{partitions} partitions, {LATENCY_RATE} records a second: median {cuts[49]:.0f} ms, "
-        f"p99 {cuts[98]:.0f} ms, {(busy - before) / LATENCY_SECONDS:.0%} of a core; idle {idle:.1%}"
-    )
+        idle = cpu_seconds(worker) - busy
+    return ages, (busy - before) / LATENCY_SECONDS, idle / IDLE_SECONDS
 
 
 def _await_each(reader: Consumer, count: int) -> list[float]:
@@ -141,7 +156,7 @@ def drain(command: Command, source: Topic, total: int, workers: int = 1) -> Rate
         group = stack.enter_context(source.reader(group=target.name))
 
         def committed() -> int:
-            time.sleep(0.05)
+            time.sleep(0.02)
             return sum(max(place.offset, 0) for place in group.committed(source.places()))
 
         processes = [stack.enter_context(running(command(source, target))) for _ in range(workers)]
