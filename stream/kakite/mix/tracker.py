@@ -13,6 +13,7 @@ from kakite.mix.correction import Correction, Corrector, Targets
 from kakite.mix.evidence import Evidence, Facts
 from kakite.mix.followed import InForce
 from kakite.mix.keys import BusyKeys
+from kakite.mix.learner import Learner
 from kakite.mix.repeats import Repeats
 from kakite.mix.rounding import rounded
 from kakite.model.model import Model
@@ -135,9 +136,6 @@ class Tracker:
                 self._rebalance(key, "settings", old)
 
     def _load(self, saved: state.State) -> None:
-        # River takes a second to import, which only a program that follows a stream should pay.
-        from kakite.mix.learner import Learner
-
         self.records = saved.records
         """Records counted as evidence."""
         self.drift = saved.drift

@@ -1,6 +1,7 @@
 """The recent blocks that the estimate rests on, and the detector of change among them."""
 
 import numpy as np
+from river import base
 
 from kakite.arrays import Floats, Ints
 from kakite.mix.blocks import BLOCK, SHARE_UNIT, SPREAD_UNIT, Columns
@@ -55,19 +56,15 @@ class Window:
         return int(before[gaps.argmax()])
 
     def _refill(self, blocks: Ints) -> None:
-        # River takes a second to import, which only a program that follows a stream should pay.
-        from river.drift import PageHinkley
-
         self.blocks = blocks
-        self._detectors = [
-            PageHinkley(min_instances=2, delta=TOLERANCE, threshold=ALARM, alpha=1)
-            for _ in self._columns.classes
-        ]
+        self._detectors: list[base.DriftDetector] = []
         self._signals: list[list[float]] = []
-        self._watch(blocks)
+        if len(blocks):
+            self._watch(blocks)
 
     def _watch(self, blocks: Ints) -> None:
         """A block's signals vary by 1 while the mix is steady."""
+        self._detectors = self._detectors or [_detector() for _ in self._columns.classes]
         weights = blocks[:, self._columns.weight, None] / SPREAD_UNIT
         scores = blocks[:, self._columns.scores] / (weights * SHARE_UNIT)
         steady = np.sqrt(np.minimum(weights, BLOCK))
@@ -75,6 +72,13 @@ class Window:
             self._signals.append(signals)
             for detector, signal in zip(self._detectors, signals, strict=True):
                 detector.update(signal)
+
+
+def _detector() -> base.DriftDetector:
+    # This takes over half a second to import, which a stream that never fills a block is spared.
+    from river.drift import PageHinkley
+
+    return PageHinkley(min_instances=2, delta=TOLERANCE, threshold=ALARM, alpha=1)
 
 
 def _leading(response: Floats) -> Floats:
