@@ -1,6 +1,6 @@
 import json
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kakite.records.codecs import json_bytes
@@ -45,6 +45,9 @@ def test_the_annotation_replaces_any_other_and_the_rest_stays(case):
 @given(written())
 def test_only_kept_fields_stay(case):
     record, value = case
+    # Names match whatever their spacing, which has tests of its own.
+    inner = record["b"] if isinstance(record.get("b"), dict) else {}
+    assume(all(key == "a" or "".join(key.split()) != "a" for key in (*record, *inner)))
     expected = {key: record[key] for key in ("a", "b.a") if key in record}
     if isinstance(record.get("b"), dict) and "a" in record["b"]:
         expected["b"] = {"a": record["b"]["a"]}

@@ -1,5 +1,6 @@
 """The `kakite` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -25,6 +26,9 @@ COMMANDS = (
     "words",
     "fields",
 )
+
+# At Python's usual threshold, each batch's live records are searched for cycles many times over.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _Commands(click.Group):
@@ -57,6 +61,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Estimate the gender and age of the people who write your Japanese reviews."""
     reopen_standard_streams()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Unwinding, rather than dying at once, also ends a container's first process.
     if signal.getsignal(signal.SIGTERM) != signal.SIG_IGN:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

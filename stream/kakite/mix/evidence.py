@@ -12,8 +12,9 @@ from typing import Self
 import numpy as np
 
 from kakite.arrays import Floats, Ints, Mask
-from kakite.mix.blocks import LARGEST_SPREAD, SHARE_UNIT, SPREAD_UNIT, Columns
+from kakite.mix.blocks import LARGEST_SPREAD, SHARE_UNIT, SPREAD_UNIT, columns_of
 from kakite.model.model import Model, Scores
+from kakite.text.sparse import row_sizes
 
 EVIDENCE_UNIT = 32
 """What a log-odds of 1 is in a sample."""
@@ -95,15 +96,15 @@ def log_ratio(model: Model, p: Floats) -> Floats:
 def gather(model: Model, scores: Scores, facts: Facts | None = None) -> Evidence:
     """Tally unadjusted scores and declared classes."""
     facts = facts or Facts.none(len(scores.length), len(model.attributes))
-    declared, p = facts.declared, np.hstack(scores.p)
-    reference, columns = model.reference, Columns(model)
+    declared, p = facts.declared, np.concatenate(scores.p, axis=1)
+    reference, columns = model.reference, columns_of(model)
     band = reference.band(scores.length)
     tallies = np.zeros((len(band), columns.width), dtype=np.float32)
 
-    tallies[:, columns.scores] = (p - reference.mean_p[band]) * SHARE_UNIT
+    tallies[:, columns.scores] = (p - reference.mean_p.take(band, axis=0)) * SHARE_UNIT
     tallies[:, columns.weight] = reference.weight.clip(0.1, LARGEST_SPREAD)[band] * SPREAD_UNIT
 
-    wording = reference.wording(scores.features) - reference.mean_wording[band]
+    wording = reference.wording(scores.features) - reference.mean_wording.take(band, axis=0)
     wording = np.rint(wording.clip(-LARGEST_SPREAD, LARGEST_SPREAD) * SPREAD_UNIT)
     tallies[:, columns.wording] = wording
     square = np.einsum("ij,ij->i", wording, wording)
@@ -118,7 +119,7 @@ def gather(model: Model, scores: Scores, facts: Facts | None = None) -> Evidence
             residual = chosen - reference.mix[band[rows], classes]
             tallies[:, columns.labels][rows, classes] = residual * SHARE_UNIT
 
-    known = np.diff(scores.features.indptr) > 0
+    known = row_sizes(scores.features) > 0
     direction = wording * (DIRECTION_UNIT / np.sqrt(np.maximum(square, 1)))[:, None]
     return Evidence(
         facts=facts,

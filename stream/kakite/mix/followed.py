@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 
 from kakite.arrays import Floats, Ints, Mask
-from kakite.mix.blocks import Columns
+from kakite.mix.blocks import columns_of
 from kakite.mix.correction import Correction, Targets
 from kakite.mix.evidence import Evidence
 from kakite.mix.history import History, cautious, informed
@@ -31,7 +30,9 @@ class InForce:
     context: Floats
 
     @classmethod
-    def joined(cls, parts: Sequence["InForce"], classes: int) -> Self:
+    def joined(cls, parts: Sequence["InForce"], classes: int) -> "InForce":
+        if len(parts) == 1:
+            return parts[0]
         beliefs: list[Belief] = []
         own = [np.zeros(0, int)]
         for part in parts:
@@ -84,7 +85,7 @@ def follow(
 
     A `history` needs the precision `targets`.
     """
-    columns, own = Columns(model), held.own
+    columns, own = columns_of(model), held.own
     table = np.array([(each.slope, each.offset, each.mix) for each in held.corrections])
     slope, offset, mix = table.reshape(-1, 3, held.context.shape[1]).swapaxes(0, 1)[:, own]
     strangers = mix

@@ -48,7 +48,7 @@ class Repeats:
 
     def admit(self, evidence: Evidence) -> Ints:
         """Remember the records, and give the rows of those that count."""
-        rows = np.flatnonzero(evidence.counts)
+        rows = evidence.counts.nonzero()[0]
         repeated = self._near_copies(evidence.direction[rows])
         repeated[self.texts.repeats(evidence.fingerprint[rows])] = True
         if evidence.facts.writer.any():

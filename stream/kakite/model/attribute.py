@@ -1,6 +1,7 @@
 """One thing that a model estimates about a writer, and how its scores become probabilities."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,15 +36,21 @@ class Calibration:
 
     def apply(self, scores: Floats, lengths: Ints) -> Floats:
         """Probabilities from linear scores, both of shape (texts, classes)."""
-        place = np.interp(np.log1p(lengths), np.log1p(self.lengths), np.arange(len(self.lengths)))
-        below = np.minimum(place.astype(np.int64), len(self.lengths) - 2)
+        logs, places, knots = self._knots
+        place = np.interp(np.log1p(lengths), logs, places)
+        below = np.minimum(place.astype(np.int64), len(places) - 2)
         part = (place - below)[:, None]
-        slopes = (1 - part) * self.slopes[below] + part * self.slopes[below + 1]
-        offsets = (1 - part) * self.offsets[below] + part * self.offsets[below + 1]
+        slopes, offsets = (1 - part) * knots.take(below, 1) + part * knots.take(below + 1, 1)
         logits = scores * slopes + offsets
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
         return probabilities
+
+    @cached_property
+    def _knots(self) -> tuple[Floats, Floats, Floats]:
+        """The logarithm of each length, its place in order, and the slopes and offsets stacked."""
+        places = np.arange(len(self.lengths), dtype=float)
+        return np.log1p(self.lengths), places, np.stack([self.slopes, self.offsets])
 
     def fits(self, classes: int) -> bool:
         knots = len(self.lengths)

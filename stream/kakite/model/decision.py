@@ -131,8 +131,10 @@ def decide_adjusted(
     `own` indexes the rules. They are applied to a `cautious` version of `p`, if there is one.
     No threshold is above `enough`. Both are (rows, classes).
     """
-    thresholds = np.reshape([rule.thresholds for rule in rules], (-1, p.shape[1]))[own]
-    thresholds = np.minimum(thresholds, enough)
+    classes = p.shape[1]
+    table = np.array([(*x.thresholds, *x.prior, x.range_price, x.evenness) for x in rules])
+    table = table.reshape(-1, 2 * classes + 2).take(own, axis=0)
+    thresholds = np.minimum(table[:, :classes], enough)
     units = _to_units(p)
     judged = (units if cautious is None else _to_units(cautious)) / UNITS
     rows, best = np.arange(len(p)), units.argmax(axis=1)
@@ -142,9 +144,7 @@ def decide_adjusted(
     verdict[~known] = TOO_LITTLE_EVIDENCE
     first = last = best
     if attribute.decades:
-        price = np.array([rule.range_price for rule in rules])[own]
-        evenness = np.array([rule.evenness for rule in rules])[own, None]
-        mix = np.reshape([rule.prior for rule in rules], (-1, p.shape[1]))[own]
+        mix, price, evenness = table[:, classes:-2], table[:, -2], table[:, -1:]
         first, last = best_ranges(evened(judged, mix, evenness), price)
     return Decisions(units, verdict, first, last)
 

@@ -17,6 +17,7 @@ from kakite.text.families import KINDS, SHAPES
 from kakite.text.features import Featurizer
 from kakite.text.language import is_japanese
 from kakite.text.normalise import normalise
+from kakite.text.sparse import row_sizes
 from kakite.text.tape import keys_of
 
 LONGEST_NGRAM = 20
@@ -94,8 +95,8 @@ class Model:
     def score_normalised(self, clean: Sequence[str]) -> Scores:
         length = np.fromiter(map(len, clean), dtype=np.int64, count=len(clean))
         japanese = is_japanese(clean)
-        status = np.where(length == 0, Status.NO_TEXT, Status.NOT_JAPANESE)
-        status[japanese] = Status.SCORED
+        status = np.where(length == 0, Status.NO_TEXT.value, Status.NOT_JAPANESE.value)
+        status[japanese] = Status.SCORED.value
         features = self.featurizer.transform(
             [text if keep else "" for text, keep in zip(clean, japanese.tolist(), strict=True)]
         )
@@ -105,7 +106,7 @@ class Model:
     def predict(self, features: csr_array, length: Ints) -> tuple[Floats, ...]:
         """Calibrated probabilities for each attribute, under the training prior."""
         linear = features @ self.weights
-        unknown = np.diff(features.indptr) == 0
+        unknown = row_sizes(features) == 0
         probabilities = []
         for attribute, own in zip(self.attributes, self.columns, strict=True):
             p = attribute.calibration.apply(linear[:, own], length)
@@ -115,7 +116,7 @@ class Model:
 
     def may_label(self, features: csr_array) -> list[Mask]:
         """For each attribute, the texts that have a known term and pass its filter, if any."""
-        known = np.diff(features.indptr) > 0
+        known = row_sizes(features) > 0
         return [
             known & attribute.degree_filter.keeps(degrees(features, self.weights[:, own]))
             if attribute.degree_filter
@@ -139,9 +140,12 @@ def _is_valid(featurizer: Featurizer) -> bool:
 
 def _only_rows_with(features: csr_array, terms: Mask) -> csr_array:
     """Empty the rows that hold none of `terms`."""
-    sizes = np.diff(features.indptr)
-    kept = sizes == 0
-    kept[~kept] = np.logical_or.reduceat(terms.take(features.indices), features.indptr[:-1][~kept])
+    sizes = row_sizes(features)
+    filled = sizes > 0
+    kept = ~filled
+    kept[filled] = np.logical_or.reduceat(
+        terms.take(features.indices), features.indptr[:-1][filled]
+    )
     if kept.all():
         return features
     cells, indptr = kept.repeat(sizes), np.pad(sizes * kept, (1, 0)).cumsum(dtype=sizes.dtype)

@@ -5,6 +5,7 @@ cost. For a given share of ranges that hold the truth, no rule has a smaller mea
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from kakite.arrays import Floats, Ints, Mask
 # Prices are found to one part in two to this power.
 _HALVINGS = 10
 
+_every_range = cache(np.triu_indices)
+
 
 def best_ranges(p: Floats, price: Floats) -> tuple[Ints, Ints]:
     """The first and last class of each range. `p` is (texts, classes); `price` is (texts,)."""
-    first, last = np.triu_indices(p.shape[1])
+    first, last = _every_range(p.shape[1])
     through = p.cumsum(axis=1)
-    held = through[:, last] - through[:, first] + p[:, first]
+    held = through.take(last, 1) - through.take(first, 1) + p.take(first, 1)
     best = (held - price[:, None] * (last - first)).argmax(axis=1)
     return first[best], last[best]
 

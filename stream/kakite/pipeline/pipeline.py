@@ -137,7 +137,7 @@ class Pipeline:
         texts = [normalise(text) for text in inputs.texts]
         scores = self.model.score_normalised(texts)
         status = scores.status.copy()
-        status[list(inputs.skipped)] = Status.SKIPPED
+        status[list(inputs.skipped)] = Status.SKIPPED.value
         evidence = gather(self.model, scores, inputs.facts)
         evidence.counts[inputs.revised] = False
         remarks, declared = None, inputs.facts.declared

@@ -142,7 +142,7 @@ class FieldCheck:
         if self._envelope and self._envelope not in self._warned_of:
             self._warned_of.add(self._envelope)
             self._log(f"the records look like {self._envelope}")
-        if self.records and (missing := self._unwarned()):
+        if self.records and self.unseen and (missing := self._unwarned()):
             paths = [path for _, path in missing]
             self._warned_of.update(paths)
             self._log(self.explain(missing), fields=paths)

@@ -68,17 +68,17 @@ def annotation(schema: Schema, belief: Belief, status: int, cells: Iterator[obje
 
 def cells_of(estimates: Estimates, spell: Spell) -> Iterator[tuple[Any, ...]]:
     """For each row, all that `annotation` takes. They are looked up, not spelled, row by row."""
-    columns: list[NDArray[np.object_]] = []
+    columns: list[list[Any]] = []
     for at, attribute in enumerate(estimates.schema.attributes):
         decided = estimates.decisions[at]
         labels, reasons, youngest, oldest = _spellings(attribute, spell)
-        columns += labels[decided.verdict], reasons[decided.verdict]
+        columns += labels[decided.verdict].tolist(), reasons[decided.verdict].tolist()
         if attribute.decades:
-            columns += youngest[decided.first], oldest[decided.last]
-        columns += list(_probabilities(spell)[decided.units.T])
+            columns += youngest[decided.first].tolist(), oldest[decided.last].tolist()
+        columns += _probabilities(spell)[decided.units.T].tolist()
         if estimates.priors:
-            columns += list(_probabilities(spell)[estimates.priors[at].T])
-    return zip(*(column.tolist() for column in columns), strict=True)
+            columns += _probabilities(spell)[estimates.priors[at].T].tolist()
+    return zip(*columns, strict=True)
 
 
 def annotations(estimates: Estimates) -> list[Record]:

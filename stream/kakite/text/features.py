@@ -9,10 +9,12 @@ from scipy.sparse import csr_array
 
 from kakite.arrays import Floats, Ints
 from kakite.text.families import AnalysedTexts, Family
+from kakite.text.sparse import row_sizes, with_values
 from kakite.text.vocabulary import Vocabulary, salt
 
 # Larger batches take more memory and are no faster.
 _BATCH_CHARACTERS = 64_000
+_TINY = np.finfo(np.float32).tiny
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,12 @@ class Featurizer:
         """Turn the result of `count_terms` into feature values."""
         values = self.scale.take(counts.indices).astype(np.float32, copy=False)
         if self.recipe.tf != "binary":
-            repeated = np.flatnonzero(counts.data > 1)
+            [repeated] = (counts.data > 1).nonzero()
             times = counts.data[repeated]
             values[repeated] *= times if self.recipe.tf == "raw" else 1 + np.log(times)
         if self.recipe.unit_length:
-            _to_unit_length(values, counts.indptr)
-        return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+            _to_unit_length(values, counts)
+        return with_values(counts, values)
 
 
 def count_terms(
@@ -60,11 +62,11 @@ def count_terms(
     parts: list[tuple[Ints, Ints, Ints]] = [
         (np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(1, np.int32))
     ]
-    for batch in _batches(texts, most_rows=1 << (31 - column_bits)):
+    for batch in _batches(texts, most_rows=(1 << (31 - column_bits)) - 1):
         cells = _cells(families, vocabulary, batch, column_bits)
         parts.append(_count_cells(cells, len(batch.texts), column_bits))
-    counts, columns, row_sizes = (np.concatenate(part) for part in zip(*parts, strict=True))
-    indptr = row_sizes.cumsum(dtype=np.int32 if len(counts) < 2**31 else np.int64)
+    counts, columns, sizes = map(np.concatenate, zip(*parts, strict=True))
+    indptr = sizes.cumsum(dtype=np.int32 if len(counts) < 2**31 else np.int64)
     return csr_array((counts, columns, indptr), shape=(len(texts), len(vocabulary)))
 
 
@@ -83,9 +85,10 @@ def _cells(
     """Each occurrence of a known term as one int32: its row, then `bits` bits of column."""
     found = [(salt(family.kind), spans) for family in families for spans in family.spans(batch)]
     columns, known = vocabulary.find(np.concatenate([spans.keys() + by for by, spans in found]))
-    rows = np.concatenate([spans.row for _, spans in found])
-    cells: Ints = ((rows << bits) | columns).compress(known)
-    return cells
+    cells: Ints = np.concatenate([spans.row for _, spans in found])
+    cells <<= bits
+    cells |= columns
+    return cells.compress(known)
 
 
 def _count_cells(cells: Ints, rows: int, bits: int) -> tuple[Ints, Ints, Ints]:
@@ -93,18 +96,18 @@ def _count_cells(cells: Ints, rows: int, bits: int) -> tuple[Ints, Ints, Ints]:
     cells.sort()
     is_edge = np.ones(len(cells) + 1, dtype=np.bool_)
     np.not_equal(cells[1:], cells[:-1], out=is_edge[1:-1])
-    edges = np.flatnonzero(is_edge)
+    [edges] = is_edge.nonzero()
     distinct = cells.take(edges[:-1])
-    row_starts = np.searchsorted(distinct, np.arange(rows, dtype=np.int32) << bits)
+    row_ends = distinct.searchsorted(np.arange(rows + 1, dtype=np.int32) << bits)
     return (
-        np.diff(edges).astype(np.int32),
+        np.subtract(edges[1:], edges[:-1], dtype=np.int32),
         distinct & ((1 << bits) - 1),
-        np.diff(row_starts, append=len(distinct)).astype(np.int32),
+        row_ends[1:] - row_ends[:-1],
     )
 
 
-def _to_unit_length(values: Floats, indptr: Ints) -> None:
-    sizes = np.diff(indptr)
+def _to_unit_length(values: Floats, cells: csr_array) -> None:
+    sizes = row_sizes(cells)
     filled = sizes > 0
-    lengths = np.sqrt(np.add.reduceat(values * values, indptr[:-1][filled]))
-    values /= np.maximum(lengths, np.finfo(np.float32).tiny).repeat(sizes[filled])
+    lengths = np.sqrt(np.add.reduceat(values * values, cells.indptr[:-1][filled]))
+    values /= np.maximum(lengths, _TINY).repeat(sizes[filled])

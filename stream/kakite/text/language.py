@@ -34,16 +34,17 @@ _KANJI_PER_HIRAGANA = 4
 
 def is_japanese(texts: Sequence[str]) -> Mask:
     """Which normalised texts are mainly Japanese, shape (texts,). Kanji alone can be."""
-    rows = np.arange(len(texts)).repeat([len(text) for text in texts])
-    scripts = _scripts().take(code_points("".join(texts)), mode="clip")
-    counts = np.bincount(rows * len(_SCRIPTS) + scripts, minlength=len(texts) * len(_SCRIPTS))
+    size = len(texts) * len(_SCRIPTS)
+    cells = np.arange(0, size, len(_SCRIPTS)).repeat([len(text) for text in texts])
+    cells += _scripts().take(code_points("".join(texts)), mode="clip")
+    counts = np.bincount(cells, minlength=size)
     _, hiragana, katakana, kanji, hanzi, hangul, letters = counts.reshape(-1, len(_SCRIPTS)).T
     kana, ideographs = hiragana + katakana, kanji + hanzi
     japanese: Mask = (kana + kanji > hangul + letters / _LETTERS_PER_CHARACTER) & (hanzi <= kana)
-    for row in np.flatnonzero(japanese & (kana == 0)).tolist():
+    for row in (japanese & (kana == 0)).nonzero()[0].tolist():
         japanese[row] = not _CHINESE_WORDS.search(texts[row])
     in_doubt = (hiragana * _KANJI_PER_HIRAGANA < ideographs) | (hanzi > 0)
-    for row in np.flatnonzero(japanese & in_doubt & (ideographs >= FEWEST_KANJI)).tolist():
+    for row in (japanese & in_doubt & (ideographs >= FEWEST_KANJI)).nonzero()[0].tolist():
         japanese[row] = not reads_as_chinese(texts[row])
     return japanese
 

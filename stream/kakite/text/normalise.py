@@ -24,7 +24,9 @@ _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
 _WRITTEN_BREAK = re.compile(r"(?:\\r)?\\n")
 # Systems give the same key different code points. Models know the ones that Windows gives.
 _TWINS = {**dict.fromkeys("〜〰∼⁓", "~"), **dict.fromkeys("‐‑‒–−", "-"), "—": "―"}
-_WIDE = re.compile(f"[\u3000！-～…{''.join(_TWINS)}]")
+_FULL_WIDTH = ("\u3000", "…", *map(chr, range(ord("！"), ord("～") + 1)))
+_NARROW = {wide: unicodedata.normalize("NFKC", wide) for wide in _FULL_WIDTH} | _TWINS
+_WIDE = re.compile(f"[{''.join(_NARROW)}]")
 # What NFKC makes of a voicing mark that was typed after its kana, as in こ゛.
 _LOOSE_MARK = re.compile("[ぁ-ヾ] [\u3099\u309a]")
 # NFKC is quadratic in a run of combining marks, so long texts go through it in pieces.
@@ -52,14 +54,15 @@ def normalise(text: str) -> str:
     text = without_translation(text)
     if "://" in text or "www." in text:
         text = _URL.sub("", text)
-    text = " ".join(text.split())
-    if text.isprintable():
-        return text
-    return " ".join(_CONTROL.sub(" ", _INVISIBLE.sub("", text)).split())
+    if not text.isprintable():
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = _CONTROL.sub(" ", _INVISIBLE.sub("", text))
+    return " ".join(text.split()) if " " in text else text
 
 
 def _narrow(wide: re.Match[str]) -> str:
-    return _TWINS.get(wide[0]) or unicodedata.normalize("NFKC", wide[0])
+    return _NARROW[wide[0]]
 
 
 def _unescape(escapes: re.Match[str]) -> str:

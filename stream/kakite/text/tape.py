@@ -40,7 +40,7 @@ class Tape:
         size = 1 << len(codes).bit_length()
         self._prefix = np.zeros(len(codes) + 1, dtype=np.uint64)
         # One power ahead of the rewind, so that even a single character fills all 64 bits.
-        np.cumsum(codes * _powers(_BASE, size)[1 : len(codes) + 1], out=self._prefix[1:])
+        np.add.accumulate(codes * _powers(_BASE, size)[1 : len(codes) + 1], out=self._prefix[1:])
         self._rewind = _powers(_INVERSE, size)
 
     @cached_property

@@ -52,7 +52,7 @@ def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
     pieces = list(map(_pieces, texts))
     parse = _tagger(_BASE_FORM if base_forms else _AS_WRITTEN).parse
     printed = code_points("\t".join([parse(piece) for text in pieces for piece in text]) + "\t")
-    tabs = np.flatnonzero(printed == ord("\t"))
+    [tabs] = (printed == ord("\t")).nonzero()
     after_id, after_word = tabs[0::2], tabs[1::2]
     before_id = np.concatenate(([-1], after_word[:-1]))
     context = _read_numbers(printed, before_id + 1, after_id)
@@ -64,7 +64,8 @@ def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
     codes[stop] = ord(" ")
 
     row_of_piece = np.arange(len(texts), dtype=np.int32).repeat([len(text) for text in pieces])
-    row = row_of_piece.repeat(np.diff(np.flatnonzero(context == 0), prepend=-1))
+    ends_piece = context == 0
+    row = row_of_piece.take(ends_piece.cumsum() - ends_piece)
     return Tokens(Tape(codes), row, start, stop, context)
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 
 import numpy as np
@@ -18,6 +18,7 @@ _STIR = np.uint64(0xD6E8FEB86659FD93)
 _LEARNING_BATCH_CHARACTERS = 200_000
 
 
+@cache
 def salt(kind: str) -> np.uint64:
     """Added to keys, to keep the word 私 apart from the character 私."""
     return np.uint64(zlib.crc32(kind.encode()) * 0x1_0000_0001)

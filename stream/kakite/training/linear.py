@@ -9,6 +9,7 @@ from scipy.special import logit
 
 from kakite.arrays import Floats
 from kakite.corpus.corpus import Corpus, Labels
+from kakite.text.sparse import row_sizes, with_values
 from kakite.text.vocabulary import Vocabulary
 from kakite.training.ridge import group_means, solve_ridge
 
@@ -48,14 +49,14 @@ def naive_bayes_ridge(features: csr_array, corpus: Corpus, _: Vocabulary) -> Flo
 
     votes = known / texts_by_writer
     surprise = member - group_means(member * 1.0, votes, corpus.by_source)
-    presence = _with_values(features, np.ones_like(features.data))
+    presence = with_values(features, np.ones_like(features.data))
     excess, users = (presence.T @ each.astype(np.float32) for each in (votes * surprise, votes))
     lean = excess / (users + SMOOTHING)
     mix = ((votes * member).sum(axis=0) + 1) / (votes.sum(axis=0) + 2)
 
     growth = ((corpus.lengths / corpus.lengths.mean()) ** LENGTH_POWER).astype(np.float32)
     regression = solve_ridge(
-        _with_values(features, features.data * growth.repeat(np.diff(features.indptr))),
+        with_values(features, features.data * growth.repeat(row_sizes(features))),
         targets=member,
         importance=known * importance / importance.mean(),
         spread=_spread(lean, mix, users) / np.sqrt(PENALTY),
@@ -63,10 +64,6 @@ def naive_bayes_ridge(features: csr_array, corpus: Corpus, _: Vocabulary) -> Flo
     )
     weights: Floats = regression + NAIVE_WEIGHT * lean
     return weights
-
-
-def _with_values(matrix: csr_array, values: Floats) -> csr_array:
-    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _known(labels: Labels) -> Floats:

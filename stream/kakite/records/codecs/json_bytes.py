@@ -14,7 +14,9 @@ from kakite.records.fields import matcher, opened
 from kakite.records.schema import KEY
 
 _TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{},]')
-_APPENDED = b'%%b%%b"%b":%%b}' % KEY.encode()
+_AS_FIRST = b'"%b":' % KEY.encode()
+_AS_NEXT = b"," + _AS_FIRST
+_LINE_FEED, _RETURN = b"\n\r"
 BEFORE_VALUE = b": \t\r\n"
 _OUTSIDE = b"\xef\xbb\xbf \t\r\n"
 
@@ -22,8 +24,10 @@ _OUTSIDE = b"\xef\xbb\xbf \t\r\n"
 def append(value: bytes, annotation: bytes) -> bytes:
     """The object on one line, with the annotation as its last member."""
     # In valid JSON, a raw line break can only be white space between tokens.
-    opened = value.strip(_OUTSIDE).replace(b"\n", b"").replace(b"\r", b"")[:-1].rstrip()
-    return _APPENDED % (opened, b"" if opened == b"{" else b",", annotation)
+    if _LINE_FEED in value or _RETURN in value:
+        value = value.translate(None, b"\r\n")
+    opened = value.strip(_OUTSIDE)[:-1].rstrip()
+    return b"".join((opened, _AS_FIRST if opened == b"{" else _AS_NEXT, annotation, b"}"))
 
 
 def without_annotation(value: bytes) -> bytes:
