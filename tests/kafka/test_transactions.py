@@ -1,4 +1,5 @@
 import signal
+import time
 from contextlib import closing
 
 import pytest
@@ -8,7 +9,8 @@ from benchmarks.traffic import reviews
 from kakite.kafka.client.clients import open_producer
 from kakite.kafka.client.transactions import Transactions
 
-GOOD = (None, b"key", b"value", [])
+NOW = time.time_ns() // 10**6
+GOOD = (NOW, b"key", b"value", [])
 
 
 @pytest.fixture
@@ -33,14 +35,14 @@ def commit(deployment, client):
 
 def test_records_that_take_many_batches_arrive_in_order(deployment, commit):
     values = [b"%d" % number for number in range(2000)]
-    commit([(None, b"key", value, []) for value in values])
+    commit([(NOW, b"key", value, []) for value in values])
     assert [record.value for record in deployment.outputs(at_least=2000)] == values
     assert deployment.committed() == {0: 1}
 
 
 def test_one_refused_record_fails_the_whole_transaction(deployment, commit):
     with pytest.raises(errors.KafkaError):
-        commit([GOOD], [(None, None, b"no key", [])])
+        commit([GOOD], [(NOW, None, b"no key", [])])
     assert deployment.outputs() == []
     assert deployment.committed() == {}
 

@@ -23,6 +23,9 @@ MAX_POLL_BYTES = 4 << 20
 WEIGHT_OF_A_BYTE = 4
 WEIGHT_OF_A_RECORD = 700
 WEIGHT_OF_A_HEADER = 100
+BACKLOG = 1_000
+"""So many records are worth a transaction of their own."""
+TOP_UP_MS = 20
 
 
 def weight(record: ConsumedRecord) -> int:
@@ -36,12 +39,39 @@ class Consumer(KafkaConsumer):  # type: ignore[misc]
         super().__init__(**config)
         self._fetcher.__class__ = _Fetcher
 
-    def poll(self, timeout_ms: int, max_bytes: int = MAX_POLL_BYTES) -> Polled:
+    @property
+    def has_backlog(self) -> bool:
+        """Whether, as of the last fetches, many records are still to be polled."""
+        with self._subscription._lock:
+            states = [
+                each for each in self._subscription.assignment.values() if each.is_fetchable()
+            ]
+            lag: int = sum(max((each.highwater or 0) - each.position.offset, 0) for each in states)
+        return lag >= BACKLOG
+
+    def poll(
+        self, timeout_ms: int, max_bytes: int = MAX_POLL_BYTES, max_records: int | None = None
+    ) -> Polled:
         """Records up to the first that reaches `max_bytes` of `weight`. The rest wait, packed."""
         self._fetcher.bytes_left = max_bytes
-        polled: Polled = super().poll(timeout_ms)
+        polled: Polled = super().poll(timeout_ms, max_records)
         # Each paused partition would hold on to an unpacked batch. It can be fetched again.
         self._fetcher._paused_partition_records.clear()
+        return polled
+
+    def poll_up_to_date(self, timeout_ms: int, max_bytes: int) -> Polled:
+        """The same for a caller that pauses between polls. After an error, it must seek.
+
+        The library fetches ahead, and then gives only what it had before the pause. Each record
+        would wait out two pauses, unless those that came since are asked for too.
+        """
+        fetched_ahead = bool(self._fetcher._completed_fetches)
+        polled = self.poll(timeout_ms, max_bytes)
+        bytes_left = self._fetcher.bytes_left
+        records_left = self.config["max_poll_records"] - sum(map(len, polled.values()))
+        if polled and fetched_ahead and min(bytes_left, records_left) > 0 and not self.has_backlog:
+            for partition, records in self.poll(TOP_UP_MS, bytes_left, records_left).items():
+                polled.setdefault(partition, []).extend(records)
         return polled
 
     def membership(self) -> ConsumerGroupMetadata | None:

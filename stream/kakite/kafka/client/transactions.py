@@ -6,7 +6,7 @@ can succeed although a send has failed.
 """
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -19,16 +19,11 @@ from kafka import (
 )
 from kafka.errors import BrokerResponseError, KafkaError, KafkaTimeoutError
 from kafka.producer.producer_batch import ProducerBatch
-from kafka.record.default_records import DefaultRecordBatchBuilder
-from kafka.record.memory_records import MemoryRecordsBuilder
 
 from kakite.errors import KakiteError
-from kakite.kafka.client.batches import Headers
+from kakite.kafka.client.packing import Message, pack
 from kakite.kafka.client.topics import SAFE_MESSAGE_BYTES
 
-Message = tuple[int, bytes | None, bytes | None, Headers]  # timestamp, key, value, headers
-
-RECORD_FORMAT = 2
 # The first version of TxnOffsetCommit that names the member and its generation (KIP-447).
 FENCED_COMMIT = 3
 
@@ -41,12 +36,6 @@ def check_fencing(admin: KafkaAdminClient) -> None:
             "the brokers lack the transactions of Kafka 2.5 and later, without which a worker "
             "that the group has dropped could still commit, and publish records twice"
         )
-
-
-def size_of(message: Message) -> int:
-    """At most this many bytes hold the message in a batch of its own."""
-    size: int = DefaultRecordBatchBuilder.estimate_size_in_bytes(*message[1:])
-    return size
 
 
 class Transactions:
@@ -78,10 +67,11 @@ class Transactions:
         group: ConsumerGroupMetadata,
     ) -> None:
         """Publish all or nothing. After an error, only the committed offsets tell which it was."""
+        codec = self._producer.config["compression_attrs"]
         batches = [
-            batch
+            ProducerBatch(partition, records)
             for partition, bound in messages.items()
-            for batch in self._pack(partition, bound, max_bytes[partition.topic])
+            for records in pack(bound, min(max_bytes[partition.topic], SAFE_MESSAGE_BYTES), codec)
         ]
         deadline = time.monotonic() + self._producer.config["transaction_timeout_ms"] / 1000
         self._producer.begin_transaction()
@@ -108,19 +98,6 @@ class Transactions:
         self._sender.join(timeout=1)
         with suppress(KafkaError):
             self._producer.close(timeout=0)
-
-    def _pack(
-        self, partition: TopicPartition, messages: Sequence[Message], max_bytes: int
-    ) -> Iterator[ProducerBatch]:
-        layout = RECORD_FORMAT, self._producer.config["compression_attrs"]
-        records = None
-        for message in messages:
-            if records is None or records.append(*message) is None:
-                records = MemoryRecordsBuilder(
-                    *layout, batch_size=min(max_bytes, SAFE_MESSAGE_BYTES)
-                )
-                records.append(*message)
-                yield ProducerBatch(partition, records)
 
     def _enqueue(self, batch: ProducerBatch) -> None:
         self._manager.maybe_add_partition_to_transaction(batch.topic_partition)

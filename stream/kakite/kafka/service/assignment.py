@@ -9,9 +9,9 @@ from kafka import ConsumerGroupMetadata, OffsetAndMetadata, OffsetSpec, TopicPar
 
 from kakite.kafka.client.consumer import Polled, weight
 from kakite.kafka.client.identity import check_unchanged
+from kakite.kafka.client.packing import Message
 from kakite.kafka.client.read import before
 from kakite.kafka.client.topics import list_offsets
-from kakite.kafka.client.transactions import Message
 from kakite.kafka.service.connection import Connection
 from kakite.kafka.service.destinations import describe_destinations
 from kakite.kafka.service.job import Job

@@ -36,7 +36,7 @@ class Connection:
         """
         restoring = self.memories and self.memories.restoring and self.consumer.membership()
         try:
-            polled = self.consumer.poll(0 if restoring else POLL_MS, max_bytes)
+            polled = self.consumer.poll_up_to_date(0 if restoring else POLL_MS, max_bytes)
         except (NoOffsetForPartitionError, OffsetOutOfRangeError, LogTruncationError):
             polled = None
         group = self.consumer.membership()

@@ -7,7 +7,7 @@ import orjson
 from kafka import TopicPartition
 
 from kakite.kafka.client.batches import ConsumedRecord, Headers
-from kakite.kafka.client.transactions import Message, size_of
+from kakite.kafka.client.packing import Message, size_of
 from kakite.kafka.headers import SOURCE, forwarded_headers, source_headers
 from kakite.records.record import Rejected
 

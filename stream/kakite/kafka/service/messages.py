@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kakite.kafka.client.batches import ConsumedRecord
-from kakite.kafka.client.transactions import Message, size_of
+from kakite.kafka.client.packing import Message, size_of
 from kakite.kafka.headers import forwarded_headers
 from kakite.kafka.service.dead_letters import dead_letter, is_pointer
 from kakite.kafka.service.destinations import Destinations

@@ -78,7 +78,11 @@ class RunSettings(WritersTopicSettings, PipelineSettings, RegistrySettings, Conn
         "Not needed for a topic with the default name.",
     )
     commit_interval_ms: int = Field(
-        40, ge=0, le=5_000, description="Least time between commits. More is cheaper and slower."
+        100,
+        ge=0,
+        le=5_000,
+        description="Least time between commits, unless there is a backlog. "
+        "More is cheaper and slower.",
     )
     metrics_port: int | None = Field(
         None, ge=0, le=65535, description="Serve /metrics, /healthz and /readyz on this port."

@@ -153,7 +153,7 @@ class Worker:
             self.health.trying()
             polled, group = connection.poll(job.batch_size.bytes)
             if assignment and polled is not None and group == assignment.group:
-                self._step(assignment, polled)
+                self._step(assignment, polled, connection.consumer.has_backlog)
             else:
                 self._let_go()
                 assignment = Assignment(job, connection, group) if group else None
@@ -165,8 +165,8 @@ class Worker:
             if stalled > STALLED_AFTER_S:
                 raise KafkaTimeoutError(f"no progress in {STALLED_AFTER_S} s")
 
-    def _step(self, assignment: Assignment, polled: Polled) -> None:
-        next_commit = time.monotonic() + self.settings.commit_interval_ms / 1000
+    def _step(self, assignment: Assignment, polled: Polled, backlog: bool) -> None:
+        next_commit = time.monotonic() + (0 if backlog else self.settings.commit_interval_ms / 1000)
         if assignment.process(polled):
             self.health.progress()
             self._refusals = 0

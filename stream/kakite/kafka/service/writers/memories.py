@@ -10,9 +10,9 @@ from kafka.errors import KafkaTimeoutError
 
 from kakite.kafka.client.changelog import Change, ChangelogConsumer
 from kakite.kafka.client.clients import open_changelog
+from kakite.kafka.client.packing import Message
 from kakite.kafka.client.read import PATIENCE_S, POLL_MS
 from kakite.kafka.client.topics import Offsets, Topic, list_offsets
-from kakite.kafka.client.transactions import Message
 from kakite.kafka.service.partitions import PartitionProgress
 from kakite.kafka.service.settings import RunSettings
 from kakite.kafka.service.state import WRITERS, load_states, state_key, state_partition

@@ -6,8 +6,8 @@ from itertools import islice
 
 from kafka import TopicPartition
 
+from kakite.kafka.client.packing import Message
 from kakite.kafka.client.topics import Topic
-from kakite.kafka.client.transactions import Message
 from kakite.kafka.service.partitions import label
 from kakite.kafka.service.settings import RunSettings
 from kakite.kafka.service.state import State
