@@ -4,8 +4,6 @@ Blocks are saved as they are, so all of this is part of the saved prior's format
 docs/reference/formats.md describes. A change here takes a new format, and a migration.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from kakite.arrays import Floats
@@ -40,7 +38,3 @@ class Columns:
         totals = np.add.reduceat(odds, self._starts, axis=-1)
         shares: Floats = odds / totals.repeat(self._sizes, axis=-1)
         return shares
-
-
-# For those who need them anew for each batch, which may be of one record.
-columns_of = lru_cache(maxsize=8)(Columns)

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from kakite.arrays import Floats, Ints, Mask
-from kakite.mix.blocks import LARGEST_SPREAD, SHARE_UNIT, SPREAD_UNIT, columns_of
+from kakite.mix.blocks import LARGEST_SPREAD, SHARE_UNIT, SPREAD_UNIT, Columns
 from kakite.model.model import Model, Scores
 from kakite.text.sparse import row_sizes
 
@@ -97,7 +97,7 @@ def gather(model: Model, scores: Scores, facts: Facts | None = None) -> Evidence
     """Tally unadjusted scores and declared classes."""
     facts = facts or Facts.none(len(scores.length), len(model.attributes))
     declared, p = facts.declared, np.concatenate(scores.p, axis=1)
-    reference, columns = model.reference, columns_of(model)
+    reference, columns = model.reference, Columns(model)
     band = reference.band(scores.length)
     tallies = np.zeros((len(band), columns.width), dtype=np.float32)
 

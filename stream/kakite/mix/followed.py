@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from kakite.arrays import Floats, Ints, Mask
-from kakite.mix.blocks import columns_of
+from kakite.mix.blocks import Columns
 from kakite.mix.correction import Correction, Targets
 from kakite.mix.evidence import Evidence
 from kakite.mix.history import History, cautious, informed
@@ -85,7 +85,7 @@ def follow(
 
     A `history` needs the precision `targets`.
     """
-    columns, own = columns_of(model), held.own
+    columns, own = Columns(model), held.own
     table = np.array([(each.slope, each.offset, each.mix) for each in held.corrections])
     slope, offset, mix = table.reshape(-1, 3, held.context.shape[1]).swapaxes(0, 1)[:, own]
     strangers = mix
