@@ -7,7 +7,7 @@ from typing import Any
 
 from kakite.text.terms import Term
 
-MAX_TERMS = 100_000
+MAX_TERMS = 300_000
 # So large a part of a noun's uses, as the subject or object of something, makes it a subject.
 SUBJECT_SHARE = 0.3
 
