@@ -21,7 +21,10 @@ _UNCORRECTED = " No declared labels were used: name any that you have with --lab
 _CORRECTED = " The declared labels correct that in part."
 _INTERVALS = "In brackets: the 90% interval. A writer, or a text with its copies, counts once."
 _CLEAR = "▲: clearly more. A term without it is only a lead, and may be chance."
-_EXAMPLES = "Examples are by any writer. A term has none if nearly all its users are on one side."
+_EXAMPLES = (
+    "Examples are by any writer, in the audience or not. A term has none if nearly all its users "
+    "are on one side."
+)
 
 _WIDTH = 100
 _HEADING = ("period", "previous", "audience", "versus", "status", "texts", "declared")
