@@ -13,32 +13,20 @@ from pathlib import Path
 
 import click
 import numpy as np
-import orjson
 
-from benchmarks import corpora
-from benchmarks.traffic import offline
+from benchmarks import segments
+from benchmarks.segments import ENDS, LEAST_RECORDS, enrich, tallied
 from kakite.audiences.estimate.report import Report
-from kakite.audiences.read.entry import Entry
-from kakite.audiences.settings import TallySettings
-from kakite.audiences.tally.tally import Tally
-from kakite.pipeline.pipeline import Pipeline
-from kakite.pipeline.settings import PipelineSettings
 from kakite.records.labels import read_label
 
-LEAST_RECORDS = 100
-ENDS = ("value", "low", "high")
-
-
-def enrich(pipeline: Pipeline, records: list[dict]) -> list[dict]:
-    values = [orjson.dumps(record) for record in records]
-    outputs = offline(pipeline, values)
-    return [record for record in map(orjson.loads, outputs) if record["kakite"]["gender"]["p"]]
+DECADES = ("10-19", "20-29", "30-39", "40-49", "50-59", "60+")
+# Columns of `segments.members`.
+GENDER, CLASSES, AUDIENCES = slice(2), slice(8), slice(8, None)
 
 
 def compare(records: list[dict], by: str, attribute: str, **settings: object) -> dict:
     """Each way's estimate of each large group's shares, beside the truth: (groups, classes)."""
-    tally = Tally(TallySettings.check({"by": by, **settings}), None)
-    tally.add([Entry("", 0, orjson.dumps(record), "") for record in records])
+    tally = tallied(records, by=by, **settings)
     groups = Report(tally.counted(), tally.settings, (by,)).segments()
     classes = tally.reader.layout.classes[attribute]
 
@@ -52,7 +40,7 @@ def compare(records: list[dict], by: str, attribute: str, **settings: object) ->
 
     found = defaultdict(list)
     for group in groups:
-        if group["records"] < LEAST_RECORDS:
+        if group["records"] < LEAST_RECORDS or "folded" in group:
             continue
         rows, figures = names == group["by"][by], group["attributes"][attribute]["classes"].values()
         for kind in ("share", "gap"):
@@ -102,53 +90,78 @@ def two_groups(
     return list(rng.permutation(drawn))
 
 
-def declaring(records: list[dict], one_in: int, turn: int) -> list[dict]:
-    """Some writers declare, for all of their texts. The split has used up the hash modulo 6."""
-    return [
-        record | {"said": record} if corpora.writer_hash(record) // 6 % one_in == turn else record
-        for record in records
-    ]
-
-
 def row(title: str, trials: list[dict], measure=errors) -> None:
     figures = 100 * np.mean([[*measure(each), *intervals(each)] for each in trials], axis=0)
     cells = "{:.1f} | {:.1f} | {:.1f} | {:.1f} | {:.0f}%, ±{:.1f} | {:.0f}%, ±{:.1f}"
     print(f"| {title.format(len(trials[0]['truth']))} | {cells.format(*figures)} |", flush=True)
 
 
-def report(pipeline: Pipeline, fukui: list[dict], ishikawa: list[dict], seeds: range) -> None:
-    print("| points | `shares` | mean of `p` | scaled up | labels | share held | gap held |")
-    print("| --- " * 7 + "|")
-    real, shifted = (
-        enrich(pipeline, [record | {"month": record["time"][:7]} for record in records])
-        for records in (fukui, ishikawa)
-    )
+def head(*names: str) -> None:
+    print(f"\n| {' | '.join(names)} |\n{'| --- ' * len(names)}|")
+
+
+def against_sql(model: Path, fukui: list[dict], seeds: range) -> None:
+    head("points", "`shares`", "mean of `p`", "scaled up", "labels", "`share` held", "`gap` held")
+    real = enrich(model, fukui)
     for attribute in ("gender", "age"):
-        labels = {"label_field": f"{attribute}=said.{attribute}"}
-        for records, by, place in (
-            (real, "area", "{} areas of Fukui"),
-            (real, "month", "{} months of Fukui"),
-            (shifted, "month", "{} months of Ishikawa"),
-        ):
-            row(f"{attribute} error, {place}", [compare(records, by, attribute)])
-            turns = [declaring(records, 10, turn) for turn in range(10)]
-            row("… a tenth declare", [compare(each, by, attribute, **labels) for each in turns])
+        for by in ("area", "month"):
+            row(f"{attribute} error, {{}} {by}s", [compare(real, by, attribute)])
     for shares, size in (((0.74, 0.54), 2000), ((0.6, 0.4), 2000), ((0.74, 0.54), 500)):
-        streams = (enrich(pipeline, two_groups(fukui, shares, size, seed)) for seed in seeds)
+        streams = (enrich(model, two_groups(fukui, shares, size, seed)) for seed in seeds)
         title = f"gap shown, {shares[0]:.0%} and {shares[1]:.0%} women, {size:,} each"
         row(title, [compare(stream, "group", "gender") for stream in streams], shown_gaps)
+
+
+def cells(sources: list[tuple[str, Path, list[dict]]]) -> None:
+    """The whole's share of each gender and decade, with no labels."""
+    head("source", "records", "mean error of a cell", "largest error")
+    specs = tuple(f"{gender},{ages}" for gender in ("female", "male") for ages in DECADES)
+    for name, model, given in sources:
+        records = enrich(model, given)
+        tally = tallied(records, audience=specs)
+        found = Report(tally.counted(), tally.settings, ()).whole()["audiences"].values()
+        truth = segments.members(records, specs)[:, AUDIENCES].mean(axis=0)
+        error = 100 * np.abs([each["share"]["value"] for each in found] - truth)
+        print(f"| {name} | {len(records):,} | {error.mean():.1f} | {error.max():.1f} |")
+
+
+def real_segments(sources: list[tuple[str, Path, list[dict]]], turns: int) -> None:
+    marks = defaultdict(int)
+    kinds = {"share": 100, "gap": 100, "mean": 1}
+    head("source", "groups", "declare", *kinds, "gender alone", "audiences")
+    for name, model, records in sources:
+        for by, declared, trials in segments.trials(model, records, turns):
+            found, part = segments.observed(trials), "5%" if declared else "none"
+            row = [name, f"{len(found['mark']) // len(trials)} by `{by}`", part]
+            for kind, scale in kinds.items():
+                held, margin = segments.interval(found, kind, CLASSES)
+                row.append(f"{held:.0%}, ±{scale * margin:.{1 + (scale == 1)}f}")
+            for columns in (GENDER, AUDIENCES):
+                held = (segments.interval(found, kind, columns)[0] for kind in kinds)
+                row.append(", ".join(f"{each:.0%}" for each in held))
+            counts = segments.marks(found, CLASSES) / len(trials)
+            marks[part, f"`{by}`"] += counts
+            marks[part, "all three"] += counts
+            print(f"| {' | '.join(row)} |", flush=True)
+    head("declare", "groups by", "marks", "wrong way", "real gaps", "marked")
+    for key, counts in sorted(marks.items()):
+        shown, wrong, real, marked = counts
+        row = [f"{shown:.0f}", f"{wrong / (shown or 1):.1%}", f"{real:.0f}", f"{marked / real:.0%}"]
+        print(f"| {' | '.join([*key, *row])} |")
 
 
 @click.command()
 @click.option("--corpora", "folder", type=click.Path(exists=True, path_type=Path), required=True)
 @click.option("--tuning", is_flag=True)
-@click.option("--seeds", "count", default=40, show_default=True)
-def main(folder: Path, tuning: bool, count: int) -> None:
+@click.option("--seeds", "count", default=20, show_default=True)
+@click.option("--turns", default=5, show_default=True, help="Sets of writers who declare.")
+def main(folder: Path, tuning: bool, count: int, turns: int) -> None:
     logging.disable(logging.WARNING)
-    pipeline = Pipeline(PipelineSettings(model=str(corpora.stream_model(folder, tuning))))
-    fukui, ishikawa = (corpora.stream(folder, name, tuning) for name in ("fukui", "ishikawa"))
-    first_seed = 1000 if tuning else 100
-    report(pipeline, fukui, ishikawa, range(first_seed, first_seed + count))
+    sources = list(segments.sources(folder, tuning))
+    cells(sources)
+    real_segments(sources, turns)
+    (_, model, fukui), first_seed = sources[0], 1000 if tuning else 100
+    against_sql(model, fukui, range(first_seed, first_seed + count))
 
 
 if __name__ == "__main__":

@@ -119,6 +119,12 @@ def test_the_mean_by_class_recovers_a_real_difference():
     assert holds(men, 3)
 
 
+def test_praise_that_reads_like_women_does_not_raise_their_mean():
+    pleased = writers(4000, seed=1, wording=0.3, rating=5)
+    women, men = means(report(pleased + writers(4000, rating=3), mean_field="rating").whole())
+    assert abs(women["value"] - men["value"]) < 0.1
+
+
 def test_the_mean_by_class_is_exact_when_all_declare():
     records = declare(rated(writers(300)))
     unscored(records[:40])

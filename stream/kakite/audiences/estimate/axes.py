@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import block_diag, null_space
 
-from kakite.arrays import Floats, Ints, Mask
+from kakite.arrays import Floats, Ints
 from kakite.audiences.estimate.cells import product
 from kakite.audiences.layout import Layout, StructuredArray
 from kakite.audiences.tally.sums import PooledMoments
+from kakite.mix.groups import Response
 from kakite.mix.moves import smooth_move
 from kakite.records.labels import decades_of
 
@@ -33,9 +34,7 @@ class Axes:
     mix: Floats  # (classes,) the origin of the classes: the mean of p
     evidence: Floats  # (classes,) the origin of the evidence
     effect: Ints  # (axes,)
-    of_ages: Mask  # (axes,)
-    rho: Floats  # (axes,)
-    move: Floats  # (axes,) the variance of a usual move of the mix
+    response: Response
     from_mix: Floats  # (columns, axes)
     to_mix: Floats  # (axes, columns)
     from_evidence: Floats  # (classes, axes)
@@ -64,14 +63,18 @@ class Axes:
             mix=mix,
             evidence=whole["traits"][:width] / scored,
             effect=effect,
-            of_ages=np.array([*ages, False])[effect],
-            rho=np.concatenate(rho),
-            move=np.concatenate(move),
+            response=Response(
+                np.concatenate(rho), np.concatenate(move), np.array([*ages, False])[effect]
+            ),
             from_mix=block_diag(*from_mix),
             to_mix=block_diag(*to_mix),
             from_evidence=block_diag(*from_evidence),
             probes=residual @ _whitener(residual.T @ pooled.covariance @ residual),
         )
+
+    @property
+    def rho(self) -> Floats:
+        return self.response.rho
 
     def by_class(self, counts: Floats) -> Floats:
         """(groups, effects) as (groups, classes)."""

@@ -12,7 +12,7 @@ from kakite.audiences.estimate.selection import Selection
 from kakite.audiences.estimate.table import Linear, Table
 
 Z = 1.645  # 90% intervals
-Z_CHANCE = 2.576  # a report has many rows, so chance may mark only one in a hundred
+Z_CHANCE = 2.326  # a report has many rows, so chance may put a ▲ on only one in a hundred
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,11 @@ from kakite.audiences.estimate.sample import Sample, Scores
 from kakite.audiences.layout import StructuredArray
 from kakite.audiences.tally.sums import ALL
 from kakite.mix.declarers import bias
-from kakite.mix.filter import DESIGN_EFFECT, NEW_AGES, NEW_AUDIENCE
-from kakite.mix.groups import LIKELY_ALIKE, MAY_DIFFER, Contrast, Correction, correct
+from kakite.mix.filter import DESIGN_EFFECT
+from kakite.mix.groups import SCORES, SEGMENTS, STREAM, Contrast, Correction, Kind, correct
 
 UNMEASURED_DRIFT = 0.01
-"""Assumed of records that lack their text, and of the whole, which has no others beside it."""
-HOME_DRIFT = 0.001
+"""Assumed of records that lack their text, and of a shifted whole, which has nothing beside it."""
 FARTHEST = 2
 """No mix is more standard deviations from its prior. Evidence that says so is a flood of a text."""
 
@@ -55,7 +54,7 @@ class Level:
             traits, error = each.covariances(mix.total.mean)
             none = Fit(0 * traits, 0 * error, Correction(0 * error, 0 * error), 0 * error)
             covariances.append(
-                _from_parent(each.valued, traits, error, none, np.inf, one, one, LIKELY_ALIKE)
+                _from_parent(each.valued, traits, error, none, np.inf, one, one, SCORES)
             )
         return cls(sample, scores, mix, covariances, one, None)
 
@@ -65,13 +64,13 @@ class Level:
         sample, scores = Sample(axes, sums[:, ALL]), Scores.all(axes, sums)
 
         def fit(
-            own: Sample, shown: tuple[Floats, Floats], parents: Sample, above: Fit, rarer: float
+            own: Sample, shown: tuple[Floats, Floats], parents: Sample, above: Fit, kind: Kind
         ) -> Fit:
-            return _from_parent(own, *shown, above, parents.scored[parent], parent, family, rarer)
+            return _from_parent(own, *shown, above, parents.scored[parent], parent, family, kind)
 
-        mix = fit(sample, (sample.traits, sample.error(sample)), self.sample, self.mix, MAY_DIFFER)
+        mix = fit(sample, (sample.traits, sample.error(sample)), self.sample, self.mix, SEGMENTS)
         covariances = [
-            fit(own.valued, own.covariances(mix.total.mean), parents.valued, above, LIKELY_ALIKE)
+            fit(own.valued, own.covariances(mix.total.mean), parents.valued, above, SCORES)
             for own, parents, above in zip(scores, self.scores, self.covariances, strict=True)
         ]
         return Level(sample, scores, mix, covariances, parent, self)
@@ -85,7 +84,7 @@ def _from_parent(
     parents_size: Floats | float,
     parent: Ints,
     family: Ints,
-    rarer: float,
+    kind: Kind,
 ) -> Fit:
     """Labels are compared with the parent's, so whatever sets all declarers apart cancels."""
     axes = sample.axes
@@ -104,7 +103,7 @@ def _from_parent(
         outside=outside,
         family=family,
     )
-    own, inherited = correct(contrast, axes.rho, axes.move, rarer), above.total
+    own, inherited = correct(contrast, axes.response, kind), above.total
     total = Correction(inherited.mean[parent] + own.mean, inherited.variance[parent] + own.variance)
     return Fit(traits, error, total, own.variance)
 
@@ -120,14 +119,14 @@ def _from_prior(sample: Sample, declarers: Correction, filtered: bool) -> Fit:
     contrast = Contrast(
         offset=np.divide(moved, axes.rho, out=0 * moved, where=abs(moved) < FARTHEST * axes.rho**2),
         sampling=1 / sample.scored,
-        drift=HOME_DRIFT + novelty * UNMEASURED_DRIFT,
+        drift=novelty * UNMEASURED_DRIFT,
         error=error - declarers.mean,
         precision=sample.precision / (1 + sample.precision * declarers.variance),
         outside=np.ones((1, 1)),
         family=np.zeros(1, int),
-        foreign=novelty * axes.move * np.where(axes.of_ages, NEW_AGES, NEW_AUDIENCE),
+        novelty=novelty,
     )
-    total = correct(contrast, axes.rho, axes.move, MAY_DIFFER if filtered else LIKELY_ALIKE)
+    total = correct(contrast, axes.response, SEGMENTS if filtered else STREAM)
     return Fit(sample.traits, error, total, total.variance)
 
 
@@ -142,5 +141,6 @@ def _declarers_bias(groups: Sample) -> Correction:
     beyond = (groups.sums["checked_evidence"] - expected).sum(axis=0) @ axes.from_evidence
     size = np.maximum((groups.checked * (1 - part)).sum(axis=0), 1)[axes.effect]
     mean, variance = bias(beyond / size, DESIGN_EFFECT / size, axes.rho)
-    unexplained = 1 - axes.rho**2
+    # Whichever gender or age declares more often, the association of the two stays as it is.
+    unexplained = (1 - axes.rho**2) * (axes.effect < len(axes.layout.shape))
     return Correction(unexplained * mean, unexplained**2 * variance)
