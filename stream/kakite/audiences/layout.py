@@ -62,6 +62,7 @@ class Layout:
                 ("reason", "i1", (attributes,)),  # a place in REASONS, or -1
                 ("domain", "i1"),
                 ("writer", "i1"),  # a bucket, or -1
+                ("person", "i8"),  # where people are counted, a hash of the writer; else 0
                 ("value", "f8", (self.mean_fields,)),  # NaN where there is none
                 ("profile", "u1", (PROFILE,)),
             ]

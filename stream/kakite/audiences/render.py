@@ -74,18 +74,24 @@ def _ends(figure: Figure | None) -> list[Cell]:
     return [figure["value"], figure["low"], figure["high"]] if figure else [None] * len(_ENDS)
 
 
-def as_table(groups: Sequence[Group], mean_fields: Sequence[str], min_size: int) -> str:
+def as_table(
+    groups: Sequence[Group], mean_fields: Sequence[str], min_size: int, unit: str = "records"
+) -> str:
     """Tables of shares and of each field's means: for the audiences, or else for each attribute."""
     if not groups:
         return "No records.\n"
     tables = [
-        *(each for name in groups[0]["attributes"] for each in _classes(groups, name, mean_fields)),
-        *(_audiences(groups, mean_fields) if "audiences" in groups[0] else ()),
+        *(
+            each
+            for name in groups[0]["attributes"]
+            for each in _classes(groups, name, mean_fields, unit)
+        ),
+        *(_audiences(groups, mean_fields, unit) if "audiences" in groups[0] else ()),
     ]
     notes = {
         "": "In brackets: the 90% interval.",
         "▲": "▲ ▼: above or below the whole, by more than chance. A period's whole is its segment.",
-        "few": f"few: under {FEW} records, which say little of their own.",
+        "few": f"few: under {FEW} {unit}, which say little of their own.",
         "withheld": f"withheld: under {min_size}, few enough to expose a person.",
     }
     text = "\n".join(tables)
@@ -96,18 +102,20 @@ def as_table(groups: Sequence[Group], mean_fields: Sequence[str], min_size: int)
     return "\n".join([text, *used, ""])
 
 
-def _classes(groups: Sequence[Group], attribute: str, fields: Sequence[str]) -> Iterator[str]:
+def _classes(
+    groups: Sequence[Group], attribute: str, fields: Sequence[str], unit: str
+) -> Iterator[str]:
     sizes = [group["attributes"][attribute] for group in groups]
     columns = {name: [each["classes"][name] for each in sizes] for name in sizes[0]["classes"]}
     shares = _shares(columns)
     if "mean_age" in sizes[0]:
         shares["mean age"] = [_number(each["mean_age"], digits=1) for each in sizes]
-    yield _table(f"{attribute}: % of records", groups, sizes, shares)
+    yield _table(f"{attribute}: % of {unit}", unit, groups, sizes, shares)
     for field in fields:
-        yield _table(f"{attribute}: mean {field}", groups, sizes, _means(columns, field))
+        yield _table(f"{attribute}: mean {field}", unit, groups, sizes, _means(columns, field))
 
 
-def _audiences(groups: Sequence[Group], fields: Sequence[str]) -> Iterator[str]:
+def _audiences(groups: Sequence[Group], fields: Sequence[str], unit: str) -> Iterator[str]:
     columns = {x: [group["audiences"][x] for group in groups] for x in groups[0]["audiences"]}
     sizes = [min(group["audiences"].values(), key=lambda each: each["known"]) for group in groups]
     compared = {
@@ -116,17 +124,21 @@ def _audiences(groups: Sequence[Group], fields: Sequence[str]) -> Iterator[str]:
     }
     # An audience's share already says how large the rest is.
     leads = {name: [_lead(x["share"]) for x in each] for name, each in list(compared.items())[:-1]}
-    yield _table("audiences: % of records", groups, sizes, _shares(columns) | leads)
+    yield _table(f"audiences: % of {unit}", unit, groups, sizes, _shares(columns) | leads)
     for field in fields:
         means = _means(columns, field) | _means(compared, field, signed=True)
-        yield _table(f"audiences: mean {field}", groups, sizes, means)
+        yield _table(f"audiences: mean {field}", unit, groups, sizes, means)
 
 
 def _table(
-    title: str, groups: Sequence[Group], sizes: Sequence[Size], columns: Mapping[str, Sequence[str]]
+    title: str,
+    unit: str,
+    groups: Sequence[Group],
+    sizes: Sequence[Size],
+    columns: Mapping[str, Sequence[str]],
 ) -> str:
     labels = [*groups[0]["by"], *["period"] * ("period" in groups[0])]
-    lines = [[*labels, "records", "known", *columns, ""]]
+    lines = [[*labels, unit, "known", *columns, ""]]
     for group, size, *cells in zip(groups, sizes, *columns.values(), strict=True):
         names = [*group["by"].values(), *([group["period"]] if "period" in group else [])]
         counts = f"{group['records']:,}", f"{size['known']:,}"

@@ -87,6 +87,11 @@ class SharesSettings(TallySettings):
     every: Every | None = Field(
         None, description="Also group by period. With `--time-field` the default is `month`."
     )
+    count: Literal["records", "writers"] = Field(
+        "records",
+        description="With `writers`, each person counts once in each group, however much they "
+        "wrote. It needs `--writer-field`.",
+    )
     sort: str | None = Field(
         None,
         description="Put the highest first: `records`, `mean_age`, the share of a class or of an "
@@ -98,4 +103,10 @@ class SharesSettings(TallySettings):
     def _knows_what_to_sort_by(self) -> Self:
         if self.ascending and self.sort is None:
             raise ValueError("--ascending needs --sort")
+        return self
+
+    @model_validator(mode="after")
+    def _writers_can_be_told_apart(self) -> Self:
+        if self.count == "writers" and not self.writer_field:
+            raise ValueError("--count writers needs --writer-field, to know who wrote a record")
         return self

@@ -8,8 +8,10 @@ from kakite.audiences.estimate.result import Group
 from kakite.audiences.order import ordered
 from kakite.audiences.read.whole import read_whole
 from kakite.audiences.settings import SharesSettings
+from kakite.audiences.tally.people import PeopleTally
 from kakite.audiences.tally.tally import Tally
 from kakite.files.read import FileRow
+from kakite.records.field_check import WRITER
 from kakite.records.record import Record
 
 log = logging.getLogger(__name__)
@@ -22,8 +24,11 @@ def summarise(
 ) -> list[Group]:
     """`records` are read in place of files. `complain` is told of all that could not be read."""
     every = settings.every or ("month" if settings.time_field else None)
-    tally = Tally(settings, every)
-    read_whole(tally.reader, tally.add, complain, records)
+    people = PeopleTally(settings, every) if settings.count == "writers" else None
+    tally = people or Tally(settings, every)
+    read_whole(tally.reader, tally.add, complain, records, [WRITER] if people else ())
+    if people:
+        people.weigh()
     if (counted := tally.counted()) is None:
         return []
     report = Report(counted, settings, settings.by)

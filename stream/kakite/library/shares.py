@@ -27,7 +27,8 @@ class SharesResult(Result):
 
     def __repr__(self) -> str:
         settings = self._settings
-        return render.as_table(self.groups, settings.mean_field, settings.min_size).rstrip("\n")
+        table = render.as_table(self.groups, settings.mean_field, settings.min_size, settings.count)
+        return table.rstrip("\n")
 
     def _rows(self) -> Rows:
         return render.rows(self.groups, self._settings.by)

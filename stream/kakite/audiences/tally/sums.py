@@ -30,8 +30,8 @@ class Sums:
         side = 1 + 2 * layout.width + PROFILE
         self.products = np.zeros((side, side))  # of (1, p, traits) with itself
 
-    def add(self, rows: StructuredArray, groups: Ints, sign: int) -> None:
-        """Count the rows in their groups; a sign of -1 takes them back."""
+    def add(self, rows: StructuredArray, groups: Ints, weight: Floats | int) -> None:
+        """Count the rows in their groups; a weight of -1 takes them back."""
         terms = self._terms(rows)
         groups, places = np.unique(groups, return_inverse=True)
         self._reserve(groups[-1] + 1)
@@ -39,11 +39,10 @@ class Sums:
         weightings[VALUED] = ~np.isnan(rows["value"].T)
         weightings[TIMES_VALUE] = np.nan_to_num(rows["value"].T)
         for plane, weights in enumerate(weightings):
-            members = sparse.csr_array((sign * weights, (places, np.arange(len(rows)))))
+            members = sparse.csr_array((weight * weights, (places, np.arange(len(rows)))))
             flat(self.groups)[groups, plane] += members @ flat(terms)
         joint = np.c_[terms["scored"], rows["p"], terms["traits"]]
-        joint = joint[terms["scored"] > 0]
-        self.products += sign * (joint.T @ joint)
+        self.products += (joint.T * (weight * terms["scored"])) @ joint
 
     def pooled(self) -> PooledMoments:
         count, width = self.products[0, 0], self.layout.width

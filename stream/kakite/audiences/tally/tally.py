@@ -125,11 +125,11 @@ class Tally:
             segment = (OTHERS,) * len(segment)
         return known.setdefault(segment, len(known))
 
-    def _count(self, rows: StructuredArray, sign: int) -> None:
+    def _count(self, rows: StructuredArray, weight: Floats | int) -> None:
         self._sums = self._sums or Sums(self.reader.layout)
         keys = self._keys(rows["segment"], rows["day"]).tolist()
         groups = [self._groups.setdefault(key, len(self._groups)) for key in keys]
-        self._sums.add(rows, np.array(groups), sign)
+        self._sums.add(rows, np.array(groups), weight)
         if len(self._groups) > MAX_GROUPS:
             if not self.endless:
                 raise KakiteError(
