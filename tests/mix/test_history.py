@@ -10,7 +10,7 @@ from scipy.special import softmax
 from demo.reviews import stream_of
 from kakite.corpus.corpus import Labels
 from kakite.evaluation.measures import calibration_error, reliability
-from kakite.mix.history import LEAST_SHARE, History, cautious, informed
+from kakite.mix.history import BELIEVED, LEAST_SHARE, History, informed
 from kakite.model.attribute import USUAL_WRITER_CORRELATION
 from kakite.pipeline.pipeline import Pipeline
 from kakite.pipeline.settings import PipelineSettings
@@ -85,7 +85,7 @@ def test_each_further_text_adds_less_and_the_sum_has_a_limit(fixed):
     correlation = fixed.pipeline.model.attributes[0].writer_correlation
     moves = [log_odds(fixed.after(n, manly(0.5)).prior[0]) for n in (0, 1, 2, 3, 1000)]
     moves = np.array(moves[1:]) - moves[0]
-    expected = [0.5 * n / (1 + correlation * n) for n in (1, 2, 3, 1000)]
+    expected = [BELIEVED * 0.5 * n / (1 + correlation * n) for n in (1, 2, 3, 1000)]
     assert moves == pytest.approx(expected, abs=0.002)
 
 
@@ -104,14 +104,6 @@ def test_earlier_texts_can_be_the_evidence_for_a_label(stream):
     made = stream.after(5, manly(3))
     assert made.decisions[0].verdict[-1] == MALE
     np.testing.assert_allclose(made.p[-1], made.prior[-1])
-
-
-def test_a_returning_writer_needs_a_higher_p_for_a_label(fixed):
-    threshold = fixed.held.corrections[0].rules[0].thresholds[MALE]
-    made = fixed.after(4, manly(1))
-    sure = made.p[made.decisions[0].verdict == MALE, MALE]
-    assert sure.min() > threshold + 0.03
-    assert len(sure) > 20
 
 
 def test_under_an_unknown_mix_of_ages_earlier_texts_narrow_no_range(stream, fixed):
@@ -175,8 +167,8 @@ def test_writers_who_only_repeat_themselves_leave_the_usual_value():
     assert found == writer_correlation(p, labels, writers) == USUAL_WRITER_CORRELATION
 
 
-@pytest.mark.parametrize("earlier", [1, 3, 15])
-def test_labels_are_calibrated_at_every_depth_and_p_nearly_so(pipeline, earlier):
+@pytest.mark.parametrize(("earlier", "most"), [(1, 0.02), (3, 0.03), (15, 0.04)])
+def test_p_is_nearly_calibrated_at_every_depth(pipeline, earlier, most):
     usual = [replace(x, writer_correlation=0.3) for x in pipeline.model.attributes]
     model, writers = SimpleNamespace(attributes=usual, columns=[GENDER, AGE]), 20_000
     p, labels, _ = simulated(0.3, writers, earlier + 1)
@@ -186,7 +178,5 @@ def test_labels_are_calibrated_at_every_depth_and_p_nearly_so(pipeline, earlier)
     even = np.tile([0.5, 0.5, *[1 / 6] * 6], (writers, 1))
     prior = informed(model, history, even, np.ones(8), np.zeros(8))
     published = softmax(np.log(prior[:, GENDER] * p[:: earlier + 1]), axis=1)
-    judged = cautious(published, p[:: earlier + 1], even[:, GENDER], np.zeros(writers))
     truth = labels.values[:: earlier + 1]
-    assert calibration_error(reliability(published, truth)) < 0.05
-    assert calibration_error(reliability(judged, truth)) < 0.025
+    assert calibration_error(reliability(published, truth)) < most

@@ -110,7 +110,7 @@ def follow(
         told, unsure = history.declared[:, at] >= 0, np.array([x.evenness for x in rules])[own]
         judged, rows = p[:, classes].copy(), (history.texts > 0) & ~told
         cells = rows, classes
-        judged[rows] = cautious(p[cells], alone[cells], strangers[cells], unsure[rows])
+        judged[rows] = cautious(p[cells], alone[cells], unsure[rows])
         # A class that texts cannot bear out is still a label for those who declared it.
         enough = np.where(told[:, None], targets[at], np.inf)
         decisions.append(decide(may_label[at] | rows | told, rules, own, judged, enough))

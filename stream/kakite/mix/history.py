@@ -19,8 +19,11 @@ TRUST = 0.99
 """The probability that an earlier declaration was true."""
 LEAST_SHARE = 0.002
 """History takes no class below this, so that `p` over `prior` can be read from four decimals."""
-BELIEVED = 0.8
-"""Chosen on the tuning writers of benchmarks/corpora.py. See `cautious`."""
+BELIEVED = 0.85
+"""The part of the earlier texts that counts, since the new one repeats some and counts in full.
+
+It was chosen on the tuning writers of benchmarks/corpora.py.
+"""
 _DAYS_A_YEAR = 365.25
 
 
@@ -56,7 +59,7 @@ def informed(model: Model, history: History, prior: Floats, slope: Floats, lean:
         rows = np.flatnonzero((history.texts > 0) | (history.declared[:, at] >= 0))
         before, declared = prior[rows, own], history.declared[rows, at]
         pooled = said[rows, own] / overlap(attribute.writer_correlation, history.weight[rows, None])
-        mix = softmax(np.log(before) + pooled, axis=1)
+        mix = softmax(np.log(before) + BELIEVED * pooled, axis=1)
         told = declared >= 0
         now = _by_now(attribute, declared[told], history.days[rows[told], at])
         mix[told] = TRUST * now + (1 - TRUST) * mix[told]
@@ -64,15 +67,13 @@ def informed(model: Model, history: History, prior: Floats, slope: Floats, lean:
     return after
 
 
-def cautious(p: Floats, alone: Floats, strangers: Floats, unsure: Floats) -> Floats:
+def cautious(p: Floats, alone: Floats, unsure: Floats) -> Floats:
     """The (n, classes) probabilities that labels and ranges go by, after earlier texts.
 
-    The new text counts in full in `p`, though it partly repeats them, so only the `BELIEVED` part
-    of the move from a stranger's prior counts here. An error in the mix would recur in every text,
-    so as that is `unsure`, (n,) from 0 to 1, the result gives way to the `p` of the text `alone`.
+    An error in the mix would recur in every text. So as that is `unsure`, (n,) from 0 to 1, `p`
+    gives way to that of the text `alone`.
     """
-    believed = BELIEVED * np.log(p) + (1 - BELIEVED) * np.log(strangers)
-    blend: Floats = softmax(believed + unsure[:, None] * (np.log(alone) - believed), axis=1)
+    blend: Floats = softmax(np.log(p) + unsure[:, None] * np.log(alone / p), axis=1)
     return blend
 
 
