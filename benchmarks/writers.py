@@ -4,10 +4,12 @@ python -m benchmarks.writers --corpora DIR
 """
 
 from functools import cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+import kakite
 from benchmarks import corpora, replay
 from benchmarks.replay import AGE, GENDER, HOME, head, row
 from kakite.arrays import Ints, Mask
@@ -123,7 +125,7 @@ def _depths(off: Outcomes, on: Outcomes, depth: np.ndarray, has_range: bool):
 
 def depth(folder: Path, tuning: bool, seeds: range) -> None:
     """At home, by the text's place among its writer's: without → with the memory"""
-    gender, age = paired(folder, HOME, tuning)
+    gender, age = paired(folder, HOME, tuning, DAYS, 1, "auto")
     head(
         "text",
         "texts",
@@ -151,25 +153,6 @@ def depth(folder: Path, tuning: bool, seeds: range) -> None:
         )
     head(
         "text",
-        "`male` for 100 texts by men",
-        "`male` right",
-        "`female` right",
-        "age labelled",
-        "age right",
-    )
-    for (name, _, _, outcomes), (_, _, ages, _) in zip(
-        _depths(*gender, False), _depths(*age, True), strict=True
-    ):
-        row(
-            name,
-            _both(outcomes, _male_given, ".1f"),
-            _both(outcomes, _right(MALE)),
-            _both(outcomes, _right(FEMALE)),
-            _both(ages, lambda each: each.labelled),
-            _both(ages, lambda each: each.precision),
-        )
-    head(
-        "text",
         "age accuracy",
         "gain",
         "range holds",
@@ -187,6 +170,31 @@ def depth(folder: Path, tuning: bool, seeds: range) -> None:
             _both(summaries, lambda each: each.calibration_error, ".3f"),
             f"{by_chance(on, seeds):.3f}",
         )
+
+
+def labels(folder: Path, tuning: bool, _: range) -> None:
+    """The labels of the same texts"""
+    for prior in ("auto", "fixed"):
+        gender, age = paired(folder, HOME, tuning, DAYS, 1, prior)
+        head(
+            f"text, `--prior {prior}`",
+            "`male` for 100 texts by men",
+            "`male` right",
+            "`female` right",
+            "age labelled",
+            "age right",
+        )
+        for (name, _, _, outcomes), (_, _, ages, _) in zip(
+            _depths(*gender, False), _depths(*age, True), strict=True
+        ):
+            row(
+                name,
+                _both(outcomes, _male_given, ".1f"),
+                _both(outcomes, _right(MALE)),
+                _both(outcomes, _right(FEMALE)),
+                _both(ages, lambda each: each.labelled),
+                _both(ages, lambda each: each.precision),
+            )
 
 
 def _totals(folder: Path, tuning: bool, cases: dict[str, tuple[str, dict]]) -> None:
@@ -219,6 +227,35 @@ def limits(folder: Path, tuning: bool, _: range) -> None:
     _totals(folder, tuning, cases)
 
 
+def shares(folder: Path, tuning: bool, _: range) -> None:
+    """The share of women in each area and type of party, with no labels"""
+    corpus, folds, models, counted = streams(folder, HOME, tuning)
+    head("memory", "`--count`", "groups", "error of a share, in points", "intervals that hold")
+    for days in (None, DAYS):
+        records = []
+        for fold, model in enumerate(models):
+            enricher = kakite.Enricher(
+                model, writer_field="writer", time_field="time", remember_writers=days
+            )
+            enriched = enricher.enrich_many(corpus.take(folds == fold).records)
+            records += compress(enriched, counted[folds == fold])
+        for count in ("records", "writers"):
+            found = [*_women(records, "area", count), *_women(records, "companions", count)]
+            error = np.mean([abs(share["value"] - truth) for share, truth in found])
+            held = np.mean([share["low"] <= truth <= share["high"] for share, truth in found])
+            row("on" if days else "off", count, len(found), f"{100 * error:.1f}", f"{held:.0%}")
+
+
+def _women(records: list[dict], by: str, count: str):
+    """The estimated and the true share, for each group of 100 or more."""
+    unit = "writer" if count == "writers" else "id"
+    for group in kakite.shares(records, by=by, writer_field="writer", count=count).groups:
+        own = {x[unit]: x["gender"] for x in records if x.get(by) == group["by"][by]}
+        if len(own) >= 100:
+            truth = np.mean([gender == "female" for gender in own.values()])
+            yield group["attributes"]["gender"]["classes"]["female"]["share"], truth
+
+
 def away(folder: Path, tuning: bool, _: range) -> None:
     """On sources that the model has not seen"""
     cases = {
@@ -230,4 +267,4 @@ def away(folder: Path, tuning: bool, _: range) -> None:
 
 
 if __name__ == "__main__":
-    replay.command(__doc__, [depth, limits, away], seeds=200)()
+    replay.command(__doc__, [depth, labels, limits, shares, away], seeds=200)()

@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import orjson
@@ -111,7 +111,9 @@ def main() -> None:
     with Cluster(jvm=("-Xmx1g",)) as cluster, ExitStack() as stack:
         servers, count = cluster.bootstrap_servers, options.records
         deployment = Deployment(servers, stack, [model, "--writer-field=writer"])
-        deployment.send(list(members.write(options.writers * 3 // 2, FILLING_CHARACTERS)))
+        filling = members.write(options.writers * 3 // 2, FILLING_CHARACTERS)
+        while values := list(islice(filling, count)):
+            deployment.send(values)
         deployment.catch_up()
         print(f"{members.count:,} writers, read at a peak of {peak_mb(deployment.worker):.0f} MB")
         take_overs = []

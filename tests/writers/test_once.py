@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+import kakite
 from demo.reviews import stream_of
 from kakite.pipeline.enrichment import Enrichment
 from kakite.pipeline.explain import explain_next
@@ -56,6 +57,27 @@ def test_the_tracker_and_its_learners_learn_the_same(off, on):
     # All that differs is what stands for each recent writer.
     remembering._repeats.writers = plain._repeats.writers
     assert remembering.save() == plain.save()
+
+
+def test_shares_finds_the_same_gaps_though_history_widens_those_of_p():
+    regulars = [
+        each | {"member": f"{each['hotel']}{each['guest']['gender']}{at % 20}"}
+        for at, each in enumerate(stream_of(6000, seed=5))
+        if each["guest"]
+    ]
+
+    def gaps(days):
+        enricher = kakite.Enricher("reviews-fast", writer_field="member", remember_writers=days)
+        records = enricher.enrich_many(regulars)
+        groups = kakite.shares(records, by="hotel").groups
+        shown = [x["attributes"]["gender"]["classes"]["female"]["gap"]["value"] for x in groups]
+        p = [(x["hotel"], p["female"]) for x in records if (p := x["kakite"]["gender"]["p"])]
+        means = [np.mean([x for hotel, x in p if hotel == each["by"]["hotel"]]) for each in groups]
+        return shown, np.std(means)
+
+    (plain, narrow), (remembered, wide) = gaps(None), gaps(30)
+    assert wide > 1.3 * narrow
+    assert remembered == pytest.approx(plain, abs=0.02)
 
 
 def test_a_declaration_judges_an_estimate_only_if_it_is_the_writers_first(reviews, off, on):
