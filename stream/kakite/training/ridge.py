@@ -23,10 +23,12 @@ def solve_ridge(
     Each of `groups`, shape (texts, groups), has a free intercept b, which is not returned.
     """
     targets, importance, spread = (x.astype(np.float32) for x in (targets, importance, spread))
+    # By term, both products read the weights in order, and stay fast when those outgrow the cache.
+    by_term = features.tocsc()
 
     def project(values: Floats) -> Floats:
         centred = values - group_means(values, importance, groups)
-        projected: Floats = spread * (features.T @ (importance * centred))
+        projected: Floats = spread * (by_term.T @ (importance * centred))
         return projected
 
     residual = project(targets)
@@ -36,7 +38,7 @@ def solve_ridge(
     for _ in range(_MOST_PASSES):
         if (error <= enough).all():
             break
-        image = project(features @ (spread * direction)) + direction
+        image = project(by_term @ (spread * direction)) + direction
         step = _ratio(error, _dot(direction, image))
         solution += step * direction
         residual -= step * image
