@@ -287,6 +287,16 @@ def test_a_bad_record_is_named_and_the_rest_is_counted(command):
         kakite.voices([*crowd(), {"text": "宿"}])
 
 
+def test_a_table_that_was_saved_with_semicolons_is_told_so(tmp_path):
+    path = tmp_path / "saved.csv"
+    pd.json_normalize(crowd(), sep="_").assign(
+        kakite_age_range_min=None, kakite_age_range_max=None
+    ).to_csv(path, sep=";", index=False)
+    with pytest.raises(KakiteError, match="--delimiter"):
+        kakite.voices(path, on_problem=print)
+    assert terms(path, delimiter=";") == terms(crowd())
+
+
 @pytest.mark.parametrize(
     ("asked", "message"),
     [

@@ -6,7 +6,7 @@ from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.rows import ParsedRows, RowReader
 from kakite.audiences.read.source import read_entries
 from kakite.errors import KakiteError
-from kakite.files.read import FileRow
+from kakite.files.read import FileRow, has_table
 from kakite.records.record import Record
 
 # So many bad records before any good one are a wrong file, not a damaged one.
@@ -14,6 +14,12 @@ PATIENCE = 1000
 
 # Without one of these fields, the answer would be to another question.
 _REQUIRED = ("by", "time_field", "mean_field", "id_field", "where")
+
+_OF_RECORDS = "and needs the same --envelope if that had one"
+_OF_TABLES = (
+    "with its kakite_ columns under their own names. "
+    "If it was saved again with tabs or semicolons, give --format tsv or --delimiter"
+)
 
 
 def read_whole(
@@ -39,7 +45,7 @@ def read_whole(
     if bad and not reader.annotations.classes:
         raise KakiteError(
             "found no enriched record; this command reads what `kakite enrich` writes, "
-            "and needs the same --envelope if that had one"
+            + (_OF_TABLES if has_table(settings.files, settings) else _OF_RECORDS)
         )
     check = reader.check
     if check.records and (missing := check.missing([*_REQUIRED, *also_required])):
