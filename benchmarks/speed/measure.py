@@ -103,7 +103,9 @@ def cpu_to_exit(command: Sequence[object]) -> float:
     """The CPU seconds of a command that must succeed."""
     before = os.times()
     words = [str(word) for word in command]
-    subprocess.run(words, env=ENVIRONMENT, check=True, capture_output=True)
+    ended = subprocess.run(words, env=ENVIRONMENT, capture_output=True)
+    if ended.returncode:
+        raise RuntimeError(f"{words} failed: {ended.stderr.decode()}")
     return sum(os.times()[2:4]) - sum(before[2:4])
 
 

@@ -90,9 +90,11 @@ def train(labelled: Sequence[bytes], scratch: Path) -> Costs:
     distinct = list({orjson.loads(line)["text"]: line for line in labelled}.values())
     print(f"{len(distinct):,} distinct texts\n")
 
+    bundle = scratch / "trained.kakite"
+
     def seconds(lines: Sequence[bytes]) -> float:
         path = write_lines(scratch / "corpus.jsonl", lines)
-        return cpu_to_exit([KAKITE, "train", path, "--output", scratch / "trained.kakite"])
+        return cpu_to_exit([KAKITE, "train", path, "--writer-field", "writer", "--output", bundle])
 
     sizes = {"a tenth": partial(seconds, distinct[::10]), "all": partial(seconds, distinct)}
     return take_turns(sizes, 1, "CPU seconds")
