@@ -69,11 +69,10 @@ class Learner(base.Classifier):
         return min(max((prior + state.slope_information) / (prior + state.slope_precision), 0), 2)
 
     def context(self, values: Ints) -> Floats:
-        """(n, fields, classes) What each of (n, fields) hashed values adds to the logits."""
+        """What each hashed value adds to the logits, along a further axis of classes."""
         known, nothing = self.state.offsets, [0.0] * len(self.state.mix)
-        distinct, places = np.unique(values, return_inverse=True)
-        offsets: Floats = np.array([known.get(value, nothing) for value in distinct.tolist()])
-        return offsets.reshape(-1, len(nothing))[places.reshape(values.shape)]
+        offsets: Floats = np.array([known.get(value, nothing) for value in values.ravel().tolist()])
+        return offsets.reshape(*values.shape, len(nothing))
 
     def refit(self, mix: Sequence[float]) -> None:
         """Turn the sums into offsets. How much a field matters is learnt from all of its values."""

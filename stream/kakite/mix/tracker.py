@@ -98,7 +98,9 @@ class Tracker:
         """(n, fields, k) What each of (n, fields) hashed values adds to the log-odds."""
         if self.fixed or not values.size:
             return np.zeros((*values.shape, self._columns.classes[-1].stop))
-        return np.concatenate([learner.context(values) for learner in self.learners], axis=2)
+        distinct = np.unique(values)
+        offsets = np.hstack([learner.context(distinct) for learner in self.learners])
+        return offsets.take(distinct.searchsorted(values), axis=0)
 
     def save(self) -> bytes:
         current = state.State(

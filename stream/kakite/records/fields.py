@@ -114,7 +114,7 @@ def is_null(value: object) -> bool:
 
 
 def is_blank(value: object) -> bool:
-    return value is MISSING or is_null(value) or (isinstance(value, str) and not value.strip())
+    return not value.strip() if isinstance(value, str) else value is MISSING or is_null(value)
 
 
 def text_as_record(text: object, paths: Sequence[str]) -> Record:

@@ -41,11 +41,11 @@ def is_japanese(texts: Sequence[str]) -> Mask:
     _, hiragana, katakana, kanji, hanzi, hangul, letters = counts.reshape(-1, len(_SCRIPTS)).T
     kana, ideographs = hiragana + katakana, kanji + hanzi
     japanese: Mask = (kana + kanji > hangul + letters / _LETTERS_PER_CHARACTER) & (hanzi <= kana)
-    for row in (japanese & (kana == 0)).nonzero()[0].tolist():
-        japanese[row] = not _CHINESE_WORDS.search(texts[row])
     in_doubt = (hiragana * _KANJI_PER_HIRAGANA < ideographs) | (hanzi > 0)
-    for row in (japanese & in_doubt & (ideographs >= FEWEST_KANJI)).nonzero()[0].tolist():
-        japanese[row] = not reads_as_chinese(texts[row])
+    for row in (japanese & in_doubt).nonzero()[0].tolist():
+        given_away = kana[row] == 0 and _CHINESE_WORDS.search(texts[row])
+        if given_away or (ideographs[row] >= FEWEST_KANJI and reads_as_chinese(texts[row])):
+            japanese[row] = False
     return japanese
 
 
