@@ -21,4 +21,6 @@ def align(rows: Iterable[Iterable[str]], numbers: Container[int] = ()) -> Iterat
 
 def printable(text: str) -> str:
     """Keeps a field's control characters from steering the terminal."""
+    if text.isprintable():
+        return text
     return "".join(x if x.isprintable() or x == "\u3000" else repr(x)[1:-1] for x in text)

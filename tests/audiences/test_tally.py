@@ -117,3 +117,19 @@ def test_a_profile_counts_each_texts_opening_characters(texts):
     for text, counts in zip(texts, profile(texts), strict=True):
         buckets = [(ord(each) * int(GOLDEN) % 2**32 >> 12) % PROFILE for each in text[:OPENING]]
         assert counts.tolist() == [buckets.count(bucket) for bucket in range(PROFILE)]
+
+
+@settings(max_examples=20)
+@given(
+    st.dictionaries(st.integers(0, 39), st.sampled_from(["0.5", None, 1.5, float("nan"), 10**400]))
+)
+def test_each_unsound_record_of_a_batch_is_named_and_the_rest_are_read(faults):
+    records = writers(40)
+    for at, number in faults.items():
+        records[at]["kakite"]["age"]["p"]["age_40s"] = number
+    batch = Tally(TallySettings(), None).add([Entry("f", *each, "") for each in enumerate(records)])
+    assert [problem.split(":")[1] for problem in batch.problems] == list(map(str, sorted(faults)))
+    sound = [each for at, each in enumerate(records) if at not in faults]
+    assert [entry.value for entry in batch.entries] == sound
+    for row, record in zip(batch.rows, sound, strict=True):
+        assert row["p"][0] == pytest.approx(record["kakite"]["gender"]["p"]["female"])

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from threadpoolctl import threadpool_limits
+
 from kakite.audiences import render
 from kakite.audiences.estimate.result import Group
 from kakite.audiences.settings import SharesSettings
@@ -45,4 +47,6 @@ def shares(
     A record or a value that cannot be read is an error, unless `on_problem` takes the message.
     """
     checked, records = read_arguments(SharesSettings, data, settings, needs_text=False)
-    return SharesResult(summarise(checked, records, on_problem), checked)
+    # More threads would only wait for the next small matrix, each keeping a core busy.
+    with threadpool_limits(1):
+        return SharesResult(summarise(checked, records, on_problem), checked)

@@ -84,6 +84,10 @@ def lookup(record: Mapping[str, Any], path: str) -> Any:
     return _ambiguous(path) if any(value != first for value in others) else first
 
 
+def lookup_each(records: Sequence[Mapping[str, Any]], path: str) -> list[Any]:
+    return [each[path] if path in each else lookup(each, path) for each in records]
+
+
 def opened(value: object) -> Mapping[str, Any]:
     """The fields inside a value: an object's, or those of a string that holds a JSON object."""
     if isinstance(value, str) and value.lstrip().startswith("{"):

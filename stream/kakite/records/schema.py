@@ -4,8 +4,10 @@ docs/record.schema.json describes the same for other programs, and a test holds 
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+import struct
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -127,17 +129,20 @@ UNREADABLE = Rejected(
 
 _REASON_CODES = {None: -1} | {reason: code for code, reason in enumerate(REASONS)}
 _DOMAIN_CODES = {domain: code for code, domain in enumerate(DOMAINS)}
-_MALFORMED = (KeyError, TypeError, AttributeError, ValueError)
+_MALFORMED = (KeyError, TypeError, AttributeError, ValueError, OverflowError, struct.error)
 
 
-class Annotation(NamedTuple):
-    """All attributes side by side. `reason` (or -1) and `domain` are places in their tuples."""
+class Annotations(NamedTuple):
+    """A row for each record, with all attributes side by side.
 
-    p: list[float]
-    prior: list[float]
-    reason: list[int]
-    version: list[int]
-    domain: int
+    `reason` (or -1) and `domain` are places in their tuples. `p` is 0 if the text was not scored.
+    """
+
+    p: NDArray[Any]
+    prior: NDArray[Any]
+    reason: NDArray[Any]
+    version: NDArray[Any]
+    domain: NDArray[Any]
 
 
 class AnnotationReader:
@@ -146,46 +151,68 @@ class AnnotationReader:
     def __init__(self) -> None:
         self.classes: dict[str, tuple[str, ...]] = {}
         self.model: object = None
-        self._getters: list[tuple[str, int, itemgetter[Any]]] = []
 
-    def read(self, record: Record) -> Annotation | Rejected:
-        if (note := record.get(KEY)) is None:
-            return NOT_ENRICHED
-        try:
-            return self._read(note) if self.classes else self._read_first(note)
-        except _MALFORMED:
-            return UNREADABLE
+    def read(self, notes: Sequence[Any]) -> tuple[list[Annotations], dict[int, Rejected]]:
+        """The runs of sound ones among values of `KEY`; and the others, by their places."""
+        parts: list[Annotations] = []
+        rejected: dict[int, Rejected] = {}
+        # A batch is read a column at a time, so a bad record is found by halving it.
+        spans = [(0, len(notes))] if notes else []
+        while spans:
+            start, stop = spans.pop()
+            try:
+                parts.append(self._read(notes[start:stop]))
+            except _MALFORMED:
+                if (middle := (start + stop) // 2) > start:
+                    spans += (middle, stop), (start, middle)
+                else:
+                    rejected[start] = NOT_ENRICHED if notes[start] is None else UNREADABLE
+        return parts, rejected
 
-    def expect(self, classes: dict[str, tuple[str, ...]]) -> None:
-        self._getters = [(name, len(each), itemgetter(*each)) for name, each in classes.items()]
-        self.classes = classes
-
-    def _read_first(self, note: Record) -> Annotation:
-        try:
-            self.expect(
-                {name: tuple(x["prior"]) for name, x in note.items() if isinstance(x, dict)}
-            )
-            return self._read(note)
-        except _MALFORMED:
-            self.classes = {}
-            raise
-
-    def _read(self, note: Record) -> Annotation:
-        p: list[float] = []
-        prior: list[float] = []
-        reasons, versions, scored = [], [], False
-        for name, size, in_order in self._getters:
-            estimate = note[name]
-            assumed, given = estimate["prior"], estimate["p"]
-            prior += in_order(assumed)
-            p += in_order(given or assumed)
-            scored = scored or given is not None
-            reasons.append(_REASON_CODES[estimate["abstain_reason"]])
-            versions.append(version := estimate["prior_version"])
-            if len(assumed) != size or not 0 <= version < 2**63:
-                raise ValueError
-        numbers = p + prior
-        if note["schema_version"] != SCHEMA_VERSION or min(numbers) < 0 or max(numbers) > 1:
+    def _read(self, notes: Sequence[Any]) -> Annotations:
+        classes = self.classes or {
+            name: tuple(x["prior"]) for name, x in notes[0].items() if isinstance(x, dict)
+        }
+        p, prior, reasons, versions, scored = (
+            _table(chain.from_iterable(columns), len(notes))
+            for columns in zip(*(_columns(notes, *each) for each in classes.items()), strict=True)
+        )
+        if not (
+            set(_each(notes, "schema_version")) == {SCHEMA_VERSION}
+            and all(0 <= each.min() <= each.max() <= 1 for each in (p, prior))
+            and 0 <= versions.min() <= versions.max() < 2**63
+        ):
             raise ValueError
-        domain, self.model = _DOMAIN_CODES[note["domain"]], note.get("model")
-        return Annotation(p if scored else [0] * len(p), prior, reasons, versions, domain)
+        domains = _table([map(_DOMAIN_CODES.__getitem__, _each(notes, "domain"))], len(notes))[:, 0]
+        self.classes, self.model = classes, notes[-1].get("model")
+        return Annotations(p * scored.any(axis=1, keepdims=True), prior, reasons, versions, domains)
+
+
+def _columns(
+    notes: Sequence[Any], name: str, classes: tuple[str, ...]
+) -> list[list[Iterable[Any]]]:
+    """One attribute's `p` or else its prior, its prior, reason and version, and if it has `p`."""
+    estimates = list(_each(notes, name))
+    given, assumed = list(_each(estimates, "p")), list(_each(estimates, "prior"))
+    if set(map(len, assumed)) != {len(classes)}:
+        raise ValueError
+    scored = [each is not None for each in given]
+    if not all(given):
+        given = [p or prior for p, prior in zip(given, assumed, strict=True)]
+    return [
+        [_each(given, each) for each in classes],
+        [_each(assumed, each) for each in classes],
+        [map(_REASON_CODES.__getitem__, _each(estimates, "abstain_reason"))],
+        [_each(estimates, "prior_version")],
+        [scored],
+    ]
+
+
+def _each(values: Sequence[Any], key: str) -> Iterator[Any]:
+    return map(itemgetter(key), values)
+
+
+def _table(columns: Iterable[Iterable[Any]], rows: int) -> NDArray[np.float64]:
+    """Unlike NumPy, `struct` takes no string or None for a number."""
+    packed = b"".join([struct.pack(f"{rows}d", *column) for column in columns])
+    return np.frombuffer(packed).reshape(-1, rows).T

@@ -79,6 +79,16 @@ class TimeReader:
             return NO_TIME
         return Moment(start, unit, ambiguity)
 
+    def iso_day(self, value: object) -> int | None:
+        """The ordinal of the day that `read` would find, more quickly, if it is in ISO 8601."""
+        try:
+            if not (isinstance(value, str) and "-" in value):
+                return None
+            start = datetime.fromisoformat(value)
+            return (start.astimezone(self.zone) if start.tzinfo else start).toordinal()
+        except (ValueError, OverflowError, OSError):
+            return None
+
     def of_timestamp(self, milliseconds: int | None) -> Moment | Unread:
         """Kafka gives -1 for a record without one."""
         if milliseconds and milliseconds > 0:

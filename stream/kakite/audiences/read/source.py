@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, repeat
 
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.settings import SourceSettings, TallySettings
 from kakite.bookmark import Bookmark
-from kakite.files.batches import batches
 from kakite.files.follow import follow_files
-from kakite.files.lines import is_live, name_of
-from kakite.files.read import FileRow, read_values, sources
+from kakite.files.json_lines import value_batches
+from kakite.files.lines import name_of
+from kakite.files.read import FileRow, sources
 from kakite.records.record import Record
 from kakite.records.registry.settings import REGISTRY_FORMATS
 
@@ -55,10 +55,15 @@ def _from_memory(records: Iterator[FileRow[Record]]) -> Iterator[list[Entry]]:
 def _from_files(
     settings: SourceSettings, files: list[str], follow: Bookmark | None
 ) -> Iterator[list[Entry]]:
-    once = (each for file in files for each in batches(read_values(file, settings), is_live(file)))
-    for batch in follow_files(files, settings, follow) if follow else once:
-        name = name_of(batch[0].source) if batch else ""
-        yield [Entry(name, row.line, row.value, name) for row in batch]
+    if follow:
+        for batch in follow_files(files, settings, follow):
+            name = name_of(batch[0].source) if batch else ""
+            yield [Entry(name, row.line, row.value, name) for row in batch]
+        return
+    for file in files:
+        names = repeat(name_of(file))
+        for lines, values in value_batches(file, settings):
+            yield list(map(Entry, names, lines, values, names))
 
 
 def _from_topic(

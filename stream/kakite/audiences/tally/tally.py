@@ -66,7 +66,8 @@ class Tally:
     def add(self, entries: Sequence[Entry]) -> ParsedRows:
         batch = self.reader.read(entries)
         if len(rows := batch.rows):
-            rows["segment"] = [self._number(segment) for segment in batch.segments]
+            numbers = {each: self._number(each) for each in dict.fromkeys(batch.segments)}
+            rows["segment"] = [numbers[segment] for segment in batch.segments]
             self._count(rows, 1)
         noted, undone = self._ledger.enter(entries, batch)
         if undone:
@@ -127,9 +128,11 @@ class Tally:
 
     def _count(self, rows: StructuredArray, weight: Floats | int) -> None:
         self._sums = self._sums or Sums(self.reader.layout)
-        keys = self._keys(rows["segment"], rows["day"]).tolist()
-        groups = [self._groups.setdefault(key, len(self._groups)) for key in keys]
-        self._sums.add(rows, np.array(groups), weight)
+        keys, places = np.unique(self._keys(rows["segment"], rows["day"]), return_inverse=True)
+        groups = np.array(
+            [self._groups.setdefault(key, len(self._groups)) for key in keys.tolist()]
+        )
+        self._sums.add(rows, groups[places], weight)
         if len(self._groups) > MAX_GROUPS:
             if not self.endless:
                 raise KakiteError(
