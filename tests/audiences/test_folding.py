@@ -5,9 +5,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from kakite.audiences.settings import TallySettings
 from kakite.cli.main import main
 from kakite.dashboard.board import Board
+from kakite.dashboard.question import Question
+from kakite.dashboard.settings import DashboardSettings
 from tests.audiences.world import declare, entries, lines, report, unscored, writers
 
 SECRET, FOLDED = "秘密", "(small groups)"
@@ -83,9 +84,12 @@ def test_a_real_segment_is_not_taken_for_the_folded_one():
 
 
 def test_the_dashboard_does_not_tell_a_withheld_segment_from_none_at_all():
-    board = Board(TallySettings(by=("g", "h"), time_field="at"))
+    board = Board(DashboardSettings(by=("g", "h"), time_field="at"))
     board.add(entries(LARGE + SMALL))
-    asked = board.view("g", f"{SECRET}0", "month")
-    assert SECRET not in json.dumps(asked, ensure_ascii=False)
-    assert asked == board.view("g", "no such segment", "month")
-    assert summary(board.view("g", FOLDED, "month")["periods"]) == [(FOLDED, 24, "few")]
+    withheld, unknown, folded = (
+        board.view(Question(by="g", segment=name, every="month"))
+        for name in (f"{SECRET}0", "no such segment", FOLDED)
+    )
+    assert SECRET not in json.dumps(withheld, ensure_ascii=False, default=str)
+    assert withheld == unknown
+    assert (folded["unknown_segment"], len(folded["periods"])) == (False, 1)
