@@ -36,6 +36,10 @@ spec:
             - { name: KAKITE_SASL_MECHANISM, value: SCRAM-SHA-512 }
             - { name: KAKITE_SASL_USERNAME, value: kakite }
             - { name: KAKITE_SASL_PASSWORD_FILE, value: /etc/kakite/password }
+            # These build profiles of people: see docs/guides/writers.md.
+            # - { name: KAKITE_WRITER_FIELD, value: member }
+            # - { name: KAKITE_REMEMBER_WRITERS, value: "365" }
+            # - { name: KAKITE_WRITER_KEY_FILE, value: /etc/kakite/writer-key }
           volumeMounts:
             - { name: kafka-login, mountPath: /etc/kakite, readOnly: true }
             # Protobuf schemas are compiled there.
