@@ -60,6 +60,11 @@ def test_the_end_is_told_only_after_the_last_row_and_a_table_is_still_watched(tm
         next(batches)
 
 
+def test_the_last_line_is_read_when_lines_end_in_cr(tmp_path):
+    (path := tmp_path / "a.jsonl").write_bytes(OLD.replace(b"\n", b"\r"))
+    assert [value for _, value in read_on([path], Bookmark())] == OLD.splitlines()
+
+
 def read_on(paths, bookmark):
     """The lines and values after the bookmark, as a new process would find them."""
     with closing(follow_files([*map(str, paths)], FileSettings(), bookmark)) as batches:

@@ -75,8 +75,10 @@ class GrowingFile(io.RawIOBase):
             if self._is_replaced():
                 raise SourceReplacedError
         buffer[: len(chunk)] = chunk
-        _, ended, rest = chunk.rpartition(b"\n")
-        self._last_line = rest if ended else (self._last_line + rest)[: MAX_RECORD_BYTES + 1]
+        seen = self._last_line + chunk
+        # A CR at the very end has not ended its line, since an LF may follow.
+        start = max(seen.rfind(b"\n"), seen.rfind(b"\r", 0, -1)) + 1
+        self._last_line = seen[start : start + MAX_RECORD_BYTES + 1]
         return len(chunk)
 
     def _next_chunk(self, most: int) -> bytes:
