@@ -80,7 +80,7 @@ class Report:
         size = starts.max() + 1
         keys, members = np.unique(self._segment[rows] * size + starts, return_inverse=True)
         segment, start = np.divmod(keys, size)
-        sums = merge(self.counted.sums[rows], members, len(keys))
+        sums = merge(self.counted.sums, members, len(keys), among=rows)
         wanted = range(len(keys))[-last:]
         groups = self._describe(self._segments.split(sums, segment, segment), wanted)
         return [

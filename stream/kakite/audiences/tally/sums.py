@@ -101,11 +101,15 @@ class Sums:
         return cells
 
 
-def merge(sums: StructuredArray, parents: Ints, count: int) -> StructuredArray:
-    """Add up groups that share a parent: (groups, planes) to (count, planes)."""
-    members = sparse.csr_array(
-        (np.ones(len(sums)), (parents, np.arange(len(sums)))), shape=(count, len(sums))
-    )
+def merge(
+    sums: StructuredArray, parents: Ints, count: int, among: Mask | slice = slice(None)
+) -> StructuredArray:
+    """Add up groups that share a parent: (groups, planes) to (count, planes).
+
+    `parents` are those of the groups `among` them, which need not be copied out.
+    """
+    places = np.arange(len(sums))[among]
+    members = sparse.csr_array((np.ones(len(places)), (parents, places)), shape=(count, len(sums)))
     merged = np.zeros((count, sums.shape[1]), sums.dtype)
     merged.view(np.float64)[:] = members @ sums.view(np.float64)
     return merged
