@@ -132,4 +132,4 @@ def test_a_restart_reads_only_what_is_new_unless_the_file_was_replaced(dashboard
     (said,) = served(lines(records[:60]))
     assert (said["message"], said["records"]) == ("reading on from the cache", 40)
     (said,) = served(lines(records[5:]))
-    assert "no longer the one" in said["message"]
+    assert "the input was replaced" in said["message"]

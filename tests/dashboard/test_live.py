@@ -44,6 +44,8 @@ def test_a_replaced_or_truncated_file_gives_the_new_figures(page, dashboard, tmp
         shows(page, "live", 60)
         os.truncate(path, len(lines(records[30:50])))
         shows(page, "live", 20)
+        path.write_text('{"text": "まだ分析していない感想"}\n')
+        expect(notices).to_contain_text("check its input")
         path.unlink()
         shows(page, "stalled")
         expect(page.locator("#figures")).to_be_hidden()
@@ -72,7 +74,7 @@ def test_it_says_when_it_is_still_reading_has_hung_or_has_ended(page, dashboard)
         shows(page, "ended")
 
 
-def test_it_follows_change_events_and_says_when_the_broker_is_down(page, dashboard):
+def test_it_follows_change_events_and_says_when_the_broker_is_down(page, dashboard, tmp_path):
     def sent(operation, records):
         side = "before" if operation == "d" else "after"
         events = ((event(operation, **{side: each}), each["id"].encode()) for each in records)
@@ -83,7 +85,8 @@ def test_it_follows_change_events_and_says_when_the_broker_is_down(page, dashboa
         client = Client(cluster.bootstrap_servers)
         client.create("events", 2)
         source = "--bootstrap-servers", cluster.bootstrap_servers, "--topic", "events"
-        with dashboard(*source, "--envelope", "debezium") as process:
+        flags = *source, "--envelope", "debezium", "--cache-dir", tmp_path
+        with dashboard(*flags) as process:
             page.goto(process.url)
             expect(page.locator("#notices")).to_contain_text("Waiting for reviews")
             client.send("events", [*sent("c", records), Sent(b"{")])
@@ -100,3 +103,9 @@ def test_it_follows_change_events_and_says_when_the_broker_is_down(page, dashboa
             process.terminate()
             assert process.wait(30) == 0
             assert b"the record is not" in process.stderr.read()
+
+        client.send("events", sent("d", records[20:30]))
+        with dashboard(*flags) as process:
+            page.goto(process.url)
+            shows(page, "live", 50)
+            assert b"reading on from the cache" in process.stderr.readline()

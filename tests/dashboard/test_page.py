@@ -69,6 +69,9 @@ def test_it_shows_what_they_say_complain_about_and_have_begun_to_say(visit):
     page.fill("#low", "0")
     page.press("#low", "Enter")
     expect(page.locator("#complains")).to_contain_text("Too few people")
+    page.select_option("#audience [name=gender]", "")
+    expect(page.locator("#voices")).to_contain_text("pick one that differs")
+    expect(page.locator("#rising .term").first).to_have_text("花火")
 
 
 def test_the_words_are_what_voices_prints(visit, enriched):

@@ -135,3 +135,20 @@ def test_a_backlog_is_counted_first_and_only_its_latest_standing_texts_are_read(
     says = [each.view(Question())["voices"]["says"] for each in (late, prompt)]
     assert says[0] == says[1]
     assert (says[0]["texts"], says[0]["terms"][0]["term"]) == (300, "子供")
+
+
+def test_the_order_of_a_records_keys_changes_no_figure():
+    def backwards(value):
+        is_object = isinstance(value, dict)
+        return {key: backwards(value[key]) for key in reversed(value)} if is_object else value
+
+    def view(records):
+        board = Board(DashboardSettings())
+        board.add(entries(records))
+        return board.view(Question(audience="female,40-59"))
+
+    usual, other = view(writers(200)), view(list(map(backwards, writers(200))))
+    assert list(other["classes"]) == ["gender", "age"]
+    assert other["classes"]["age"] == usual["classes"]["age"]
+    shares = [each["whole"]["measures"]["share"]["own"] for each in (usual, other)]
+    assert shares[1] == pytest.approx(shares[0], abs=0.002)

@@ -9,6 +9,7 @@ from kakite.dashboard.question import Question
 from kakite.dashboard.rows import Json
 from kakite.dashboard.settings import DashboardSettings
 from kakite.errors import KakiteError
+from kakite.records.labels import decades_of
 
 
 class Choices:
@@ -17,7 +18,9 @@ class Choices:
     def __init__(self, question: Question, settings: DashboardSettings, layout: Layout) -> None:
         self._layout = layout
         self._unknown_audience = False
-        attribute, names = next(iter(layout.classes.items()))
+        # Ages come last, whatever order the records' keys have been put in.
+        self._classes = dict(sorted(layout.classes.items(), key=lambda x: bool(decades_of(x[1]))))
+        attribute, names = next(iter(self._classes.items()))
         every_name = [name for each in layout.classes.values() for name in each]
         firsts = [x if every_name.count(x) == 1 else f"{attribute}={x}" for x in names]
         self.everyone = ",".join(firsts)
@@ -31,7 +34,7 @@ class Choices:
 
     def describe(self) -> Json:
         return {
-            "classes": self._layout.classes,
+            "classes": self._classes,
             "everyone": self.everyone,
             "offered": [asdict(each) for each in self.offered],
             "audience": asdict(self.own),

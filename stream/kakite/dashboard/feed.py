@@ -91,7 +91,7 @@ class Feed:
         try:
             first = next(batches)
         except SourceReplacedError:
-            self._cache.ignore("the input is no longer the one that it was made from")
+            self._cache.ignore("the input was replaced, or cannot be read on from where it was")
             return None
         self.board, self._bookmark = board, bookmark
         log.info("reading on from the cache", extra={"records": board.entries})

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kakite.audiences.settings import Every
 
@@ -25,7 +25,7 @@ class Question(BaseModel):
     sort: str | None = None
     ascending: bool = False
     all: bool = False
-    low: FiniteFloat | None = None
+    low: float | None = Field(None, gt=-1e30, lt=1e30)
 
     @classmethod
     def of(cls, query: Mapping[str, str]) -> Self:

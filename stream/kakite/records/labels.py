@@ -76,6 +76,12 @@ def decades_of(classes: tuple[str, ...]) -> tuple[int, ...] | None:
     return years if years and len(years) == len(classes) else None
 
 
+def youngest_first(classes: tuple[str, ...]) -> tuple[str, ...]:
+    """A database or a spreadsheet may have reordered them. Classes that are not ages stay put."""
+    starts = decades_of(classes) or range(len(classes))
+    return tuple(name for _, name in sorted(zip(starts, classes, strict=True)))
+
+
 @lru_cache(maxsize=4096)
 def _interpret(label: str, classes: tuple[str, ...]) -> int | Unread:
     names = [fold(name) for name in classes]

@@ -24,6 +24,7 @@ from kakite.records.estimates import (
     Schema,
     Status,
 )
+from kakite.records.labels import youngest_first
 from kakite.records.record import Record, Rejected
 
 KEY = "kakite"
@@ -171,7 +172,9 @@ class AnnotationReader:
 
     def _read(self, notes: Sequence[Any]) -> Annotations:
         classes = self.classes or {
-            name: tuple(x["prior"]) for name, x in notes[0].items() if isinstance(x, dict)
+            name: youngest_first(tuple(x["prior"]))
+            for name, x in notes[0].items()
+            if isinstance(x, dict)
         }
         p, prior, reasons, versions, scored = (
             _table(chain.from_iterable(columns), len(notes))

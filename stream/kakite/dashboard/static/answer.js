@@ -6,6 +6,7 @@ import {
   SIGNS,
   count,
   fieldName,
+  hasRival,
   measureName,
   otherName,
   ownName,
@@ -35,9 +36,12 @@ export function showAnswer(view) {
     ),
     chosen.why
       ? el("p", { className: "reason" }, whyNone(view, chosen))
-      : [el("div", { className: "cards" }, tiles), note(say(chosen.few ? "fewNote" : "spanNote"))],
+      : [el("div", { className: "cards" }, tiles), caveat(view)],
   );
 }
+
+const caveat = ({ chosen, whole, doubt }) =>
+  note(say(chosen.few ? "fewNote" : "spanNote"), !whole.declared && !doubt && say("narrower"));
 
 function tile(view, measure) {
   const figures = view.chosen.measures[measure];
@@ -67,7 +71,7 @@ function findings(view, measure, { mark, versus }) {
   const latest = view.periods.findLast((row) => row.measures[measure].own);
   const lately = latest?.measures[measure];
   return [
-    versus && against(versus.mark, rivalName(view)),
+    versus && hasRival(view) && against(versus.mark, rivalName(view)),
     view.chosen.name !== null && against(mark, say("theWhole", overall, fieldName(view, view.by))),
     view.periods.length > 1 &&
       lately &&

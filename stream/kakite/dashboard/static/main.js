@@ -16,6 +16,9 @@ import { LANGUAGES, say } from "./words.js";
 
 const STATUS_PATIENCE_S = 4;
 const VIEW_PATIENCE_S = 20;
+// Counting waits while a view is made, so the page rests this many times as long as one took.
+const REST = 4;
+const LONGEST_REST_MS = 10_000;
 
 let view = null;
 let answered = null; // the question that `view` answers
@@ -28,7 +31,7 @@ async function refresh() {
   if (refreshing) return;
   refreshing = true;
   clearTimeout(timer);
-  const [asked, before] = [question(), [view, state]];
+  const [asked, before, started] = [question(), [view, state], performance.now()];
   // The state is asked for first, so that it never says more than is true of the figures.
   const status = await askJson("status", STATUS_PATIENCE_S);
   const current = asked === answered && status?.version === view.version;
@@ -36,7 +39,8 @@ async function refresh() {
   if (fresh) [view, answered] = [fresh, asked];
   state = fresh ? status.state : "offline";
   refreshing = false;
-  timer = setTimeout(refresh, fresh && asked !== question() ? 0 : RETRY_MS);
+  const rest = Math.max(RETRY_MS, fresh ? REST * (performance.now() - started) : 0);
+  timer = setTimeout(refresh, fresh && asked !== question() ? 0 : Math.min(rest, LONGEST_REST_MS));
   if (view !== before[0] || state !== before[1]) show();
 }
 

@@ -7,7 +7,8 @@ import { say } from "./words.js";
 
 export function showMixes(view) {
   const colours = palette(Object.entries(view.classes));
-  const mixes = Object.entries(view.mixes).map(([attribute, found]) => {
+  const mixes = Object.keys(view.classes).map((attribute) => {
+    const found = view.mixes[attribute];
     const classes = Object.entries(found.classes).map(([name, measures]) => ({
       name,
       measures,

@@ -22,9 +22,9 @@ export function agesName(first, last, youngest) {
 }
 
 export function audienceName(view, { classes }) {
-  const parts = Object.entries(classes)
-    .filter(([attribute, names]) => names.length < view.classes[attribute].length)
-    .map(([attribute, names]) => classesName(names, view.classes[attribute]));
+  const parts = Object.entries(view.classes)
+    .filter(([attribute, all]) => classes[attribute]?.length < all.length)
+    .map(([attribute, all]) => classesName(classes[attribute], all));
   return parts.length ? parts.reduce((a, b) => say("both", a, b)) : say("everyone");
 }
 
@@ -38,6 +38,9 @@ function classesName(names, all) {
 export const ownName = (view) => audienceName(view, view.audience);
 export const otherName = (view) => audienceName(view, view.versus ?? { classes: {} });
 export const rivalName = (view) => (view.versus ? otherName(view) : say("theRest"));
+
+// It has none if it is everyone, or is compared with itself.
+export const hasRival = (view) => ownName(view) !== otherName(view);
 
 export const fieldName = (view, path) => new Map(view.field_names).get(path) ?? path;
 

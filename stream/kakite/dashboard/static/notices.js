@@ -17,11 +17,15 @@ export function showNotices(view, state) {
   );
 }
 
+function whyEmpty({ audience, filtered_out, problems }) {
+  if (audience) return "emptySpan";
+  return filtered_out ? "filteredOut" : problems ? "nothingRead" : "waiting";
+}
+
 function about(view, state) {
   const { doubt } = view;
-  const empty = view.audience ? "emptySpan" : view.filtered_out ? "filteredOut" : "waiting";
   return [
-    !view.chosen && !NOT_LIVE.includes(state) && say(empty),
+    !view.chosen && !NOT_LIVE.includes(state) && say(whyEmpty(view)),
     view.unknown_audience && say("unknownAudience"),
     view.unknown_segment && say("unknownSegment", view.min_size),
     doubt && [

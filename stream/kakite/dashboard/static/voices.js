@@ -2,7 +2,7 @@
 
 import { choose } from "./address.js";
 import { byId, el, fill, head, note } from "./dom.js";
-import { count, fieldName, ownName, periodName, rate, rivalName } from "./names.js";
+import { count, fieldName, hasRival, ownName, periodName, rate, rivalName } from "./names.js";
 import { say } from "./words.js";
 
 // Each list of terms, with its title and the names of its two sides.
@@ -12,8 +12,8 @@ export function listsOf(view) {
   const periods = () =>
     [rising.period, rising.previous].map((each) => each && periodName(each, view.every));
   return [
-    says && { ...says, id: "says", sides },
-    complains && { ...complains, id: "complains", sides },
+    says && hasRival(view) && { ...says, id: "says", sides },
+    complains && hasRival(view) && { ...complains, id: "complains", sides },
     rising && { ...rising, id: "rising", sides: periods() },
   ].filter(Boolean);
 }
@@ -25,6 +25,7 @@ export function showVoices(view) {
   fill(
     byId("voices"),
     head(say("voices", ownName(view))),
+    !hasRival(view) && el("p", { className: "reason" }, say("noRival")),
     view.voices
       ? el(
           "div",

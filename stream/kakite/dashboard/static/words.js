@@ -31,6 +31,10 @@ const WORDS = {
 
   // Notices.
   waiting: ["Waiting for reviews.", "クチコミが届くのを待っています。"],
+  nothingRead: [
+    "Nothing that has come so far could be read as an analysed review. Ask the person who set up this page to check its input.",
+    "届いたデータを、分析済みのクチコミとして読み取れません。この画面の担当者に、入力データの確認を依頼してください。",
+  ],
   emptySpan: ["There are no reviews between these dates.", "この期間のクチコミはありません。"],
   filteredOut: [
     "No review so far meets the conditions that this page was set up with.",
@@ -140,6 +144,10 @@ const WORDS = {
     "Gender and age are estimated from the wording. The small figures give the span that holds the true value about nine times in ten.",
     "性別と年代は文章からの推定です。小さい数字は誤差の幅で、実際の値はおよそ10回に9回この中に入ります。",
   ],
+  narrower: [
+    " A real difference can hide within it. The real gender and age of some reviewers would narrow it.",
+    "誤差の幅より小さい差は見分けられません。一部のお客様の実際の性別と年代を取り込むと、幅が狭くなります。",
+  ],
   few: ["Few reviews", "件数が少なく参考値"],
   fewNote: [
     "There are few reviews here, so these figures mostly repeat the overall ones. Try a longer period.",
@@ -178,6 +186,10 @@ const WORDS = {
   onlyHints: [
     "None of these differences is clear: take them as hints.",
     "どれも差がはっきりしないため、参考程度にご覧ください。",
+  ],
+  noRival: [
+    "To see what sets an audience apart, pick one that differs from those it is compared with.",
+    "客層ごとの話題の違いを見るには、比べる相手とは別の客層を選んでください。",
   ],
   noVoices: ["Words are not shown for this group.", "この対象については、言葉を表示しません。"],
   voicesNote: [
