@@ -13,6 +13,8 @@ from difflib import SequenceMatcher
 from itertools import islice, takewhile
 from typing import Any, Self
 
+from kakite.records.schema import KEY
+
 _SEVERAL = 3
 _SHOWN = 30
 _LONGEST = 200
@@ -92,11 +94,15 @@ class Names:
 
     @property
     def shared(self) -> list[str]:
-        """The innermost fields that several records have, and at least half of them."""
+        """The innermost fields that several records have, and at least half of them.
+
+        The estimates count as one field.
+        """
         least = max(_SEVERAL, self.records / 2)
         names = [name for name, count in self.counts.items() if count >= least]
         parents = {name.rpartition(".")[0] for name in names}
-        return [_printable(name) for name in names if name not in parents][:_SHOWN]
+        innermost = (KEY if x.startswith(f"{KEY}.") else x for x in names if x not in parents)
+        return list(map(_printable, dict.fromkeys(innermost)))[:_SHOWN]
 
 
 def _printable(name: str) -> str:
