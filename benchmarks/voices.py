@@ -6,20 +6,16 @@ Texts go through `enrich` with a model that has not seen their writers. The trut
 writers reported about themselves.
 """
 
-import os
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
 import orjson
 
 from benchmarks import corpora
 from benchmarks.replay import HOME, command, head, model_for, records_of, row
-from benchmarks.speed.measure import KAKITE, peak_mb, running
 from benchmarks.traffic import offline
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.rows import RowReader
@@ -43,6 +39,7 @@ def heard(records: list[dict], labels: list[str], **given: object) -> Question:
     reader, mentions = RowReader(settings, settings.every), Mentions(settings)
     entries = [Entry("", at, record, "") for at, record in enumerate(records)]
     mentions.add(entries, reader.read(entries), reader)
+    mentions.read_all()
     return Question(mentions, mentions.within(Scope()), top=TOP)
 
 
@@ -180,27 +177,6 @@ def chance(folder: Path, tuning: bool, seeds: range) -> None:
         row(title, *(f"{sum(each)} of {len(each)}" for each in marked))
 
 
-def cost(folder: Path, tuning: bool, seeds: range) -> None:
-    """The whole command, on texts that are each the halves of two of Fukui's"""
-    head("records", "CPU seconds", "peak MB")
-    records, rng = enriched(folder, HOME, tuning, 0, 0), np.random.default_rng(seeds[0])
-    texts = [each["text"] for each in corpora.records(folder, "fukui")]
-    for size in (1000, 100_000, 1_000_000):
-        with TemporaryFile() as file:
-            for at, pair in enumerate(rng.integers(len(texts), size=(size, 2))):
-                one, other = (texts[each] for each in pair)
-                text = one[: len(one) // 2] + other[len(other) // 2 :]
-                file.write(orjson.dumps(records[at % len(records)] | {"text": text}) + b"\n")
-            file.seek(0)
-            before, peak = sum(os.times()[2:4]), 0.0
-            with running([KAKITE, "voices", "--audience", "female,40-49"], stdin=file) as child:
-                while child.poll() is None:
-                    peak = max(peak, peak_mb(child))
-                    time.sleep(0.05)
-        assert child.returncode == 0
-        row(f"{size:,}", f"{sum(os.times()[2:4]) - before:.1f}", f"{peak:.0f}")
-
-
 def _part_of(records: list[dict], part: float, seed: int) -> list[dict]:
     writers = np.unique([corpora.writer(each) for each in records], return_inverse=True)[1]
     chosen = np.random.default_rng([seed, 1]).random(writers.max() + 1) < part
@@ -208,4 +184,4 @@ def _part_of(records: list[dict], part: float, seed: int) -> list[dict]:
 
 
 if __name__ == "__main__":
-    command(__doc__, [leaning, sizes, intervals, chance, cost], seeds=3)()
+    command(__doc__, [leaning, sizes, intervals, chance], seeds=3)()

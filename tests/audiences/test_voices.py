@@ -15,6 +15,7 @@ from scipy.stats import false_discovery_control
 
 import kakite
 from benchmarks.traffic import Client, Sent
+from kakite.audiences.read import source
 from kakite.audiences.read.rows import RowReader
 from kakite.audiences.voices import mentions, rates
 from kakite.audiences.voices.settings import VoicesSettings
@@ -212,6 +213,18 @@ def test_an_edit_replaces_what_a_record_said():
 def test_the_order_of_records_does_not_matter():
     records = crowd() + saying(1100, "子どもと朝食", 0.7) + saying(1100, "子供と道路", 0.5)
     assert terms(records, examples=2) == terms(records[::-1], examples=2)
+
+
+def test_the_lists_are_the_same_for_any_number_of_jobs(monkeypatch):
+    monkeypatch.setattr(source, "_BATCH", 3)
+    alone = terms(crowd(), examples=1)
+    assert "子供" in alone
+    assert terms(crowd(), examples=1, jobs=2) == alone
+
+
+def test_a_missing_text_field_lists_the_estimates_as_one_field():
+    with pytest.raises(KakiteError, match=r"Fields seen: text, kakite$"):
+        terms(crowd(), text_field="body")
 
 
 def test_examples_come_on_request_and_without_their_writers(command):

@@ -2,9 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kakite.text import contacts
 from kakite.text.contacts import without_contacts
 from kakite.text.normalise import normalise
-from kakite.text.terms import LONGEST_TERM, terms_of
+from kakite.text.terms import LONGEST_TERM, terms_in
+
+
+def terms_of(text):
+    return next(terms_in([text]))
 
 
 def spellings(text):
@@ -87,3 +92,11 @@ def test_contact_details_are_masked(contact):
     for gap in "、 ":
         masked = without_contacts(normalise(f"連絡は{gap}{contact}{gap}まで"))
         assert masked == f"連絡は{gap}…{gap}まで"
+
+
+PARTS = [*"1٣@_.-: 町は〒", "ID", "ab", "abc", "アカウント", "ユーザ名", "丁目", "番地", "090"]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=6).map("".join))
+def test_the_quick_look_for_contacts_misses_none(text):
+    assert without_contacts(text) == contacts._CONTACT.sub("…", text)

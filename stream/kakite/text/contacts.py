@@ -14,6 +14,8 @@ _CONTACT = re.compile(
     r"(?:\d{1,4}(?:丁目|番地|(?:[-ー]\d{1,4}){2})|(?<=丁目)|(?<=番地)|(?<=[町区市村通])\d{1,4}[-ー]\d)"
     r"[-ー\d番地号]*[一-龥ァ-ヶー々]*"
 )
+# Each of those has one of these, which most texts lack and which is far quicker to look for.
+_SIGN = re.compile(r"[\d@_.]|(?i:id)|アカウント|ユーザ|丁目|番地")
 
 
 def without_contacts(text: str) -> str:
@@ -21,4 +23,4 @@ def without_contacts(text: str) -> str:
     >>> without_contacts("連絡は a.b@example.com か 090-1234-5678 へ。Wi-Fiは3階。")
     '連絡は … か … へ。Wi-Fiは3階。'
     """
-    return _CONTACT.sub("…", text)
+    return _CONTACT.sub("…", text) if _SIGN.search(text) else text

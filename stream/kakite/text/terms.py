@@ -5,6 +5,7 @@ Each word gets a letter for its part of speech, and patterns of those letters fi
 
 import re
 import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -104,14 +105,19 @@ class _Word:
     lemma: str
 
 
-def terms_of(text: str) -> list[Term]:
-    """The terms of a normalised text, in order. Nouns, and phrases about them, are subjects.
+def terms_in(texts: Iterable[str]) -> Iterator[list[Term]]:
+    """The terms of each normalised text, in order. Nouns, and phrases about them, are subjects.
 
-    >>> [term.spelling for term in terms_of("駐車場がとても狭くて、子どもたちは退屈でした")]
+    >>> [terms] = terms_in(["駐車場がとても狭くて、子どもたちは退屈でした"])
+    >>> [term.spelling for term in terms]
     ['駐車場', '駐車場が狭い', 'とても', '狭い', '子どもたち', '子どもたちは退屈', '退屈']
     """
     # MeCab passes over a space, which would join the words on its two sides.
-    words = tuple(map(_word, entries_of(text.replace(" ", "、").replace("|", "、"))))
+    return map(_terms, entries_of(text.replace(" ", "、").replace("|", "、") for text in texts))
+
+
+def _terms(entries: list[str]) -> list[Term]:
+    words = tuple(map(_word, entries))
     found = []
     for match in _TERMS.finditer("".join([word.letter for word in words])):
         if kind := match.lastgroup:

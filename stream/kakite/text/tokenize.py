@@ -6,7 +6,7 @@ It gives each word's context id, which fixes the part of speech and costs nothin
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -69,13 +69,15 @@ def tokenize(texts: Sequence[str], base_forms: bool = False) -> Tokens:
     return Tokens(Tape(codes), row, start, stop, context)
 
 
-def entries_of(text: str) -> list[str]:
-    """Each word of a normalised text as its context id, spelling, base form and lemma.
+def entries_of(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Each word of each normalised text as its context id, spelling, base form and lemma.
 
     They have `|` between them, which the text must not have. An unknown word has the first two.
     """
     parse = _tagger("|".join((_AS_WRITTEN, _BASE_FORM, _LEMMA)), "|").parse
-    return [entry for piece in _pieces(text) for entry in parse(piece).split("\t")[:-1]]
+    # MeCab reads them all first: taking turns with Python is a quarter slower, in cache misses.
+    printed = [list(map(parse, _pieces(text))) for text in texts]
+    return ([x for piece in pieces for x in piece.split("\t")[:-1]] for pieces in printed)
 
 
 def known_words(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from kakite.audiences.voices.sample import Sample
 from kakite.errors import KakiteError
 from kakite.records.names import fold
 from kakite.records.schema import KEY
-from kakite.text.terms import terms_of
+from kakite.text.terms import terms_in
 
 # Where so large a part of a term's users is in one audience, an example would place its writer.
 TELLING = 0.9
@@ -45,8 +45,9 @@ def examples_of(sample: Sample, term: int, count: int) -> list[str]:
 
 
 def _sentence(text: str, key: int) -> str | None:
-    for sentence in map(str, _SENTENCE.findall(text)):
-        for term in terms_of(sentence):
+    sentences: list[str] = _SENTENCE.findall(text)
+    for sentence, terms in zip(sentences, terms_in(sentences), strict=True):
+        for term in terms:
             if term.key == key:
                 # The end of a term may be inflected.
                 at = max(sentence.find(term.spelling), sentence.find(term.spelling[:2]), 0)

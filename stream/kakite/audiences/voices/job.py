@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 
 from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.rows import ParsedRows, RowReader
@@ -9,11 +10,12 @@ from kakite.audiences.read.whole import read_whole
 from kakite.audiences.specs import Audience, each_class, read_audience
 from kakite.audiences.voices.examples import refuse_telling_fields
 from kakite.audiences.voices.lists import Question, grouped, in_pairs_of_periods
-from kakite.audiences.voices.mentions import Mentions, Scope, Texts
+from kakite.audiences.voices.mentions import Mentions, Scope, Spread, Texts
 from kakite.audiences.voices.result import TermList
 from kakite.audiences.voices.settings import VoicesSettings
 from kakite.errors import KakiteError
 from kakite.files.read import FileRow
+from kakite.processes import process_pool
 from kakite.records.field_check import TEXT, WRITER
 from kakite.records.record import Record
 
@@ -22,6 +24,8 @@ log = logging.getLogger(__name__)
 MAX_LISTS = 10_000
 # So many records that were scored, and none with a text, are no accident.
 PATIENCE = 1000
+
+_BATCHES_A_JOB = 16  # so that no process waits long for the last of the others
 
 
 def find_voices(
@@ -38,12 +42,17 @@ def find_voices(
         if reader.check.records:
             _audiences(settings, reader)  # a slip is refused before the rest is read
         mentions.add(entries, batch, reader)
+        if len(mentions.waiting) >= _BATCHES_A_JOB * settings.jobs:
+            mentions.read_all(spread)
         if mentions.without_text >= PATIENCE:
             _require_text(mentions, reader)
         return batch
 
-    # Without its writer, one person's term could pass for that of five.
-    read_whole(reader, add, complain, records, also_required=[WRITER])
+    with process_pool(settings.jobs) if settings.jobs > 1 else nullcontext() as pool:
+        spread: Spread = pool.map if pool else map
+        # Without its writer, one person's term could pass for that of five.
+        read_whole(reader, add, complain, records, also_required=[WRITER])
+        mentions.read_all(spread)
     _require_text(mentions, reader)
     if not (texts := mentions.within(Scope())):
         return []

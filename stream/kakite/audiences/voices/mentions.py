@@ -2,9 +2,8 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -17,13 +16,12 @@ from kakite.audiences.read.entry import Entry
 from kakite.audiences.read.rows import ParsedRows, RowReader, Segment
 from kakite.audiences.settings import TallySettings
 from kakite.audiences.tally.ledger import Ledger
-from kakite.audiences.voices.copies import HASHES, signatures_of
+from kakite.audiences.voices.copies import HASHES
+from kakite.audiences.voices.said import Said, said_in
 from kakite.audiences.voices.vocabulary import Vocabulary
 from kakite.errors import KakiteError
 from kakite.records.fields import text_of
-from kakite.text.contacts import without_contacts
-from kakite.text.normalise import normalise
-from kakite.text.terms import KEYS, terms_of
+from kakite.text.terms import KEYS
 
 MAX_TEXTS = 3_000_000
 LIVE_TEXTS = 200_000
@@ -35,6 +33,8 @@ _READ_AT_ONCE = 1000
 
 ANONYMOUS = 0
 _SERIALS = 2**31  # what a row's `segment` can hold
+
+Spread = Callable[..., Iterable[Said]]  # `map`, or that of a pool
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ class Texts:
 class Mentions:
     """Past its limit it refuses or, if `live`, forgets the texts that came first.
 
-    Live texts are `waiting` until `read_some` finds their terms, so those that a long backlog
-    pushes out cost almost nothing.
+    Texts are `waiting` until their terms are read. So several processes can share that work, and
+    texts that a long backlog pushes out cost almost nothing.
     """
 
     def __init__(
@@ -110,8 +110,6 @@ class Mentions:
         if len(rows) and len(scored := np.flatnonzero(rows["p"].any(axis=1))):
             self.waiting.append(self._unread(batch, scored))
             self._size += self.waiting[-1].size
-            if not self._live:
-                self.read_some()
         if undone := self._ledger.enter(entries, batch)[1]:
             self._taken_back += np.frombuffer(undone, self.layout.row)["segment"].tolist()
         # Some slack, or a full store would be copied for every batch.
@@ -119,9 +117,11 @@ class Mentions:
             self._settle()
 
     def read_some(self) -> None:
-        unread = self.waiting.popleft()
-        self._parts.append(self._read(unread))
-        self._size += self._parts[-1].size - unread.size
+        self._take(said_in(self.waiting[0].wording))
+
+    def read_all(self, spread: Spread = map) -> None:
+        for said in spread(said_in, [texts.wording for texts in self.waiting]):
+            self._take(said)
 
     def within(self, scope: Scope) -> Texts | None:
         self._settle()
@@ -179,23 +179,21 @@ class Mentions:
             rows, sparse.csr_array((len(rows), KEYS), dtype=bool), np.array(wording, object)
         )
 
-    def _read(self, unread: Texts) -> Texts:
-        wording = [without_contacts(normalise(text)) for text in unread.wording]
-        terms = [set(terms_of(text)) for text in wording]
-        self.vocabulary.add(chain.from_iterable(terms))
-        keys = [sorted({term.key for term in each}) for each in terms]
-        stops = np.cumsum([0, *map(len, keys)], dtype=np.int32)
-        columns = np.fromiter(chain.from_iterable(keys), np.int32, stops[-1])
-
+    def _take(self, said: Said) -> None:
+        """`said` is of the first texts that wait."""
+        unread = self.waiting.popleft()
+        self.vocabulary.add(said.uses)
         rows = unread.rows.copy()
-        rows["signature"] = signatures_of(wording)
-        rows["size"] = np.maximum(np.diff(stops), TERMS_PER_TEXT)
-        kept = np.array(wording if self._keeps_wording else [None] * len(rows), object)
+        rows["signature"] = said.signatures
+        rows["size"] = np.maximum(np.diff(said.stops), TERMS_PER_TEXT)
+        kept = np.array(said.wording if self._keeps_wording else [None] * len(rows), object)
         # A record whose text was dropped says nothing of any term.
-        texts = Texts(rows, _terms(columns, stops), kept)[np.flatnonzero([*map(bool, wording)])]
+        worded = np.flatnonzero([*map(bool, said.wording)])
+        texts = Texts(rows, _terms(said.keys, said.stops), kept)[worded]
+        self._parts.append(texts)
+        self._size += texts.size - unread.size
         self.with_text += len(texts)
         self.without_text += len(rows) - len(texts)
-        return texts
 
     def _settle(self) -> None:
         """Keep the texts that stand and fit, and make one part of those that have been read."""

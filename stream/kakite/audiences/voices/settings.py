@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from kakite.audiences.settings import Every, TallySettings
 
@@ -20,6 +20,9 @@ class VoicesSettings(TallySettings):
     )
     examples: int = Field(
         0, ge=0, le=10, description="Sentences to show for each term, from writers of any kind."
+    )
+    jobs: PositiveInt = Field(
+        1, description="Processes to find the terms with. The lists are the same for any number."
     )
 
     @model_validator(mode="after")

@@ -1,7 +1,6 @@
 """How terms are spelt. Texts keep only the keys of their terms, so no count depends on this."""
 
-from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,8 +34,8 @@ class Vocabulary:
     def __init__(self) -> None:
         self.known: dict[int, Known] = {}
 
-    def add(self, terms: Iterable[Term]) -> None:
-        for term, uses in Counter(terms).items():
+    def add(self, terms: Mapping[Term, int]) -> None:
+        for term, uses in terms.items():
             if (known := self.known.get(term.key)) is None:
                 known = self.known[term.key] = Known(term.words, {})
             known.words = term.words
