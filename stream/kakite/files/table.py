@@ -1,7 +1,7 @@
 """Rows of cells as records, under the names in their header."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile, zip_longest
 
@@ -122,9 +122,9 @@ def _as_written(name: str) -> str:
     return name.lower() if recased else name
 
 
-def _as_enriched(row: Record, estimates: Sequence[flat.Column]) -> Record:
+def _as_enriched(row: Record, estimates: tuple[flat.Column, ...]) -> Record:
     """A row that `enrich` wrote, as the record that it stands for."""
-    row = {name: unguarded(cell) for name, cell in row.items()}
+    row |= {name: unguarded(cell) for name, cell in row.items() if "'" in cell}
     annotation = flat.nest(row, estimates)
     for column in estimates:
         row.pop(column.name, None)

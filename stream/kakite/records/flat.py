@@ -4,10 +4,9 @@ A column's name is its path in the annotation, so it suits Avro, SQL and spreads
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import repeat
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 from kakite.errors import KakiteError
@@ -19,6 +18,9 @@ PREFIX = f"{KEY}_"
 
 # By the part of the annotation, or of an attribute's estimate. The rest are strings.
 _NUMBERS = {"schema_version": int, "prior_version": int, "range": int, "p": float, "prior": float}
+
+
+_Leaf = tuple[str, str, Callable[[str], object]]  # a key, its column, and what reads a cell
 
 
 class Column(NamedTuple):
@@ -69,18 +71,20 @@ def columns_among(names: Iterable[str]) -> tuple[Column, ...]:
     return _columns_among(tuple(name for name in names if name.startswith(PREFIX)))
 
 
-def nest(flat: Mapping[str, Any], columns: Sequence[Column]) -> Record:
+def nest(flat: Mapping[str, Any], columns: tuple[Column, ...]) -> Record:
     """Undoes `flatten`. Cells may be strings, as in CSV. Whether they are sound is not checked."""
     note: Record = {}
-    for column in columns:
+    for steps, leaves in _parts(columns):
         inner = note
-        for step in column.path[:-1]:
+        for step in steps:
             inner = inner.setdefault(step, {})
-        inner[column.path[-1]] = _typed(flat.get(column.name), column.type)
+        for key, name, read in leaves:
+            cell = flat.get(name)
+            inner[key] = read(cell) if isinstance(cell, str) else cell
     for estimate in note.values():
         if isinstance(estimate, dict):
             for part, values in estimate.items():
-                if isinstance(values, dict) and all(each is None for each in values.values()):
+                if isinstance(values, dict) and [*values.values()] == [None] * len(values):
                     estimate[part] = None
     return note
 
@@ -105,11 +109,27 @@ def _leaves(note: Record) -> Iterator[tuple[tuple[str, ...], object]]:
             yield (key,), value
 
 
-def _typed(cell: object, kind: type) -> object:
-    if isinstance(cell, str) and not (cell := cell.strip()):
-        return None
-    if isinstance(cell, str) and kind is not str:
-        with suppress(ValueError):
-            number = float(cell)  # pandas writes 20.0 in a column that has gaps
-            return int(number) if kind is int and number.is_integer() else number
-    return cell
+@lru_cache(maxsize=64)
+def _parts(columns: tuple[Column, ...]) -> list[tuple[tuple[str, ...], list[_Leaf]]]:
+    """Each run of columns in one object, after the path to that object."""
+    readers: dict[type, Callable[[str], object]] = {str: _text, float: _number, int: _whole}
+    return [
+        (steps, [(each.path[-1], each.name, readers[each.type]) for each in run])
+        for steps, run in groupby(columns, lambda column: column.path[:-1])
+    ]
+
+
+def _text(cell: str) -> str | None:
+    return cell.strip() or None
+
+
+def _number(cell: str) -> object:
+    try:
+        return float(cell)
+    except ValueError:
+        return _text(cell)
+
+
+def _whole(cell: str) -> object:
+    number = _number(cell)  # pandas writes 20.0 in a column that has gaps
+    return int(number) if isinstance(number, float) and number.is_integer() else number
