@@ -273,7 +273,9 @@ def test_the_name_of_the_output_chooses_its_format(command, tmp_path):
     found = kakite.voices(crowd())
     assert (written("a.CSV"), written("a.json")) == (found.to_csv(), found.to_json())
     assert written("a.txt") == written("b.csv", "--output-format", "table") == f"{found}\n"
-    assert "no workbooks" in command(crowd(), "--output", tmp_path / "a.xlsx").stderr
+    assert command(crowd(), "--output", tmp_path / "a.xlsx").exit_code == 0
+    assert pd.read_excel(tmp_path / "a.xlsx")["term"].tolist() == found.to_frame()["term"].tolist()
+    assert "needs --output" in command(crowd(), "--output-format=xlsx").stderr
 
 
 def test_a_topic_is_dated_by_its_timestamps_and_forgets_what_is_deleted(cluster):

@@ -1,20 +1,23 @@
-"""`enrich` writes CSV, and the other commands read it back."""
+"""`enrich` writes CSV and workbooks, and the other commands read it back."""
 
 import csv
 import io
 import json
 import re
+from datetime import datetime
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 
 from demo.reviews import stream_of
 from kakite.cli.main import main
-from kakite.files import csv_output
+from kakite.files import table_output
 from kakite.files.spreadsheet import guarded, unguarded
+from kakite.files.workbook import sheet_rows
+from kakite.files.workbook_output import write_workbook
 
 
 def kakite(*arguments):
@@ -69,7 +72,7 @@ def test_the_guard_comes_off_again(text):
 
 
 def test_too_many_columns_are_refused(enrich, monkeypatch):
-    monkeypatch.setattr(csv_output, "MAX_COLUMNS", 50)
+    monkeypatch.setattr(table_output, "MAX_COLUMNS", 50)
     result = enrich([{"text": "", f"k{n}": 1} for n in range(50)], "--output-format=csv")
     assert (result.exit_code, "--keep-field" in result.stderr) == (1, True)
 
@@ -90,7 +93,7 @@ def test_shares_and_enrich_read_it_back_even_after_excel(enrich, tmp_path):
         | {"time": 1774969200000 + n * 10**7}
         for n, each in enumerate([*stream_of(298), {"text": ""}, {"text": "Nice."}])
     ]
-    for name in ("out.jsonl", "out.csv"):
+    for name in ("out.jsonl", "out.csv", "out.xlsx"):
         assert enrich(records, "--output", tmp_path / name).exit_code == 0
     written = (tmp_path / "out.csv").read_bytes()
     book, resaved = Workbook(), io.StringIO(newline="")
@@ -107,9 +110,55 @@ def test_shares_and_enrich_read_it_back_even_after_excel(enrich, tmp_path):
     flags = ["--by=inn.name", "--id-field=id", "--time-field=time", "--mean-field=stars"]
     expected, *others = [
         kakite("shares", tmp_path / name, *flags, "--output-format=json")
-        for name in ("out.jsonl", "out.csv", "excel.csv", "excel.xlsx", "capitals.csv")
+        for name in ("out.jsonl", "out.csv", "out.xlsx", "excel.csv", "excel.xlsx", "capitals.csv")
     ]
     assert len(json.loads(expected.stdout)["groups"]) > 5
-    assert [(each.exit_code, each.stdout) for each in others] == [(0, expected.stdout)] * 4
-    again = kakite("enrich", tmp_path / "out.csv", "--model=reviews-fast", "--output-format=csv")
-    assert again.stdout_bytes == written
+    assert [(each.exit_code, each.stdout) for each in others] == [(0, expected.stdout)] * 5
+    for name in ("out.csv", "out.xlsx"):
+        again = kakite("enrich", tmp_path / name, "--model=reviews-fast", "--output-format=csv")
+        assert again.stdout_bytes == written
+
+
+def test_a_workbook_has_numbers_and_dates_but_no_formula(enrich, tmp_path):
+    texts = {"text": "=1+1", "=head": "#N/A", "code": "007", "id": 10**17}
+    values = {"stars": "4", "score": -0.5, "day": "2026-04-01"}
+    assert enrich([texts | values], "--output", tmp_path / "out.xlsx").exit_code == 0
+    header, row = load_workbook(tmp_path / "out.xlsx").active.rows
+    assert [x.value for x in row[:7]] == [*map(str, texts.values()), 4, -0.5, datetime(2026, 4, 1)]
+    assert {(x.data_type, x.quotePrefix) for x in (header[1], *row[:4])} == {("s", True)}
+
+
+PIECES = [
+    *"'=-+ 01.:e#\r\n\0\ufffe<&😀_",
+    "_x0041",
+    "2026-02-28",
+    "2026-02-30",
+    " 00:00:00",
+    " 09:30:00",
+]
+
+
+@settings(max_examples=10, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join), min_size=100))
+def test_each_cell_of_a_workbook_reads_back_as_it_was(tmp_path_factory, texts):
+    path = tmp_path_factory.mktemp("book") / "out.xlsx"
+    with path.open("wb") as file:
+        write_workbook(file, ["text", "end"], [[text, "end"] for text in texts], len(texts))
+    _, *rows = sheet_rows(str(path), None, bool)
+    assert [unguarded(cells[0]) for _, cells in rows] == texts
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        ([{"text": "", "long": "あ" * 32_768}], "32,767 characters"),
+        ([{"text": "", "escaped": "\r" * 5000}], "32,767 characters"),
+        ([{"text": ""}] * 3, "first 2 records"),
+    ],
+)
+def test_what_a_workbook_cannot_hold_is_refused(enrich, tmp_path, monkeypatch, records, message):
+    monkeypatch.setattr(table_output, "MOST_ROWS", 2)
+    result = enrich(records, "--output", tmp_path / "out.xlsx")
+    assert (result.exit_code, message in result.stderr) == (1, True)
+    assert not (tmp_path / "out.xlsx").exists()
+    assert enrich(records, "--output", tmp_path / "out.csv").exit_code == 0

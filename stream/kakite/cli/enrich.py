@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from tempfile import TemporaryFile
-from typing import Literal
+from typing import ClassVar, Literal
 
 import click
 from pydantic import Field, PositiveInt
@@ -18,10 +18,11 @@ from kakite.pipeline.settings import PipelineSettings
 
 
 class EnrichSettings(OutputSettings, PipelineSettings, FileSettings):
-    output_format: Literal["json", "csv"] | None = Field(
+    default_form: ClassVar[str] = "json"
+    output_format: Literal["json", "csv", "xlsx"] | None = Field(
         None,
-        description="JSON Lines, or flat CSV for spreadsheets. "
-        "By default `csv` if `--output` ends in `.csv`, and otherwise `json`.",
+        description="JSON Lines, or a flat table as CSV or an Excel workbook. "
+        "By default `json`, unless `--output` ends in `.csv` or `.xlsx`.",
     )
     jobs: PositiveInt = Field(
         1, description="Processes to score a file with. The output is the same for any number."
@@ -30,28 +31,27 @@ class EnrichSettings(OutputSettings, PipelineSettings, FileSettings):
 
 @command(EnrichSettings)
 def enrich(settings: EnrichSettings) -> None:
-    """Enrich files or standard input, as JSON Lines or CSV.
+    """Enrich files or standard input, as JSON Lines, CSV or a workbook.
 
     A bad line is named on standard error, the rest is enriched, and the exit status is 1.
     """
-    from kakite.files.csv_output import CsvOutput
     from kakite.files.enrich import enrich_file
     from kakite.files.read import sources
+    from kakite.files.table_output import TableOutput
     from kakite.pipeline.pipeline import Pipeline
 
-    path = settings.output
-    as_csv = (settings.output_format or settings.extension) == "csv"
-    if as_csv and (settings.envelope or settings.flat):
-        raise KakiteError("--envelope and --flat write JSON; CSV has plain rows, and is flat")
+    path, form = settings.output, settings.form
+    if form != "json" and (settings.envelope or settings.flat):
+        raise KakiteError("--envelope and --flat write JSON; a table has plain rows, and is flat")
     files, pipeline = sources(settings), Pipeline(settings)
     batches = (
         each for file in files for each in enrich_file(pipeline, file, settings, settings.jobs)
     )
     inputs = (*settings.files, settings.model)
     with whole_file(path, inputs) if path else nullcontext(sys.stdout.buffer) as out:
-        if as_csv:
+        if form != "json":
             with TemporaryFile() as spool:
-                table = CsvOutput(pipeline.model.schema, spool)
+                table = TableOutput(pipeline.model.schema, spool, workbook=form == "xlsx")
                 failed = _deliver(batches, table.add)
                 table.write(out)
         else:

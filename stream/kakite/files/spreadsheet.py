@@ -6,7 +6,12 @@ A text that starts with apostrophes of its own gets one more, so the guard can b
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+# Excel's own limits.
+MAX_COLUMNS = 16_384
+MOST_ROWS = 2**20 - 1  # below the header
+LONGEST_CELL = 32_767
 
 _FORMULA = r"(?!-[0-9]+(?:\.[0-9]+)?\Z)\s*[-=+@－＝＋＠]"
 # Excel drops leading zeros, rounds long numbers, and reads 1-2 as a date and 1E2 as 100.
@@ -26,9 +31,13 @@ def inert(text: str) -> str:
 
 def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     """A report in which no cell is a formula."""
+    return csv_lines((header, *rows), inert)
+
+
+def csv_lines(rows: Iterable[Iterable[object]], guard: Callable[[str], str]) -> str:
     out = io.StringIO()
     csv.writer(out).writerows(
-        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
+        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return out.getvalue()
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 from kakite.errors import KakiteError
@@ -29,3 +30,12 @@ class Result(ABC):
         except ModuleNotFoundError as error:
             raise KakiteError("a frame needs pandas: pip install pandas") from error
         return frames.of_rows(*self._rows())
+
+    def to_xlsx(self) -> bytes:
+        """The same figures as an Excel workbook, in which no cell is a formula."""
+        from kakite.files.workbook_output import write_workbook
+
+        header, rows = self._rows()
+        rows, out = list(rows), BytesIO()
+        write_workbook(out, header, rows, len(rows))
+        return out.getvalue()

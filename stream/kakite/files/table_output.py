@@ -1,21 +1,21 @@
-"""Enriched records as flat CSV that Excel opens.
+"""Enriched records as a flat table that Excel opens: CSV or a workbook.
 
 The last record may bring a new field, so rows wait in a temporary file until the header is known.
 """
 
 import codecs
-import csv
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import BinaryIO
 
 import orjson
 
 from kakite.errors import KakiteError
-from kakite.files.spreadsheet import guarded
+from kakite.files.spreadsheet import LONGEST_CELL, MAX_COLUMNS, MOST_ROWS, csv_lines, guarded
 from kakite.records import flat
 from kakite.records.codecs.json_bytes import BEFORE_VALUE, members
 from kakite.records.estimates import Schema
@@ -24,57 +24,73 @@ from kakite.records.schema import KEY
 
 log = logging.getLogger(__name__)
 
-# Excel's own limits.
-MAX_COLUMNS = 16_384
-_MOST_ROWS = 2**20 - 1
-_LONGEST_CELL = 32_767
-
 # A deeper object stays JSON in its cell, where a dotted path still finds its fields.
 _DEPTH = 4
 _ANNOTATION = b'"%b":{"schema_version":' % KEY.encode()
 
 
-class CsvOutput:
-    def __init__(self, schema: Schema, spool: BinaryIO) -> None:
+class TableOutput:
+    """What Excel cannot hold is refused at once for a `workbook`, and is a warning for CSV."""
+
+    def __init__(self, schema: Schema, spool: BinaryIO, workbook: bool = False) -> None:
         self._estimates = flat.columns(schema)
-        self._spool = spool
+        self._spool, self._workbook = spool, workbook
         self._header: list[str] = []
         self._places: defaultdict[str, list[int]] = defaultdict(list)  # by folded name
         self._last: tuple[list[str], list[int]] = [], []
-        self._rows = self._long_cells = 0
+        self._count = self._long_cells = 0
 
     def add(self, lines: bytes) -> None:
         """JSON Lines, as the pipeline writes them."""
+        rows, notes = [], []
         for line in lines.splitlines():
             start = line.rindex(_ANNOTATION)
-            fields = list(_fields(line[:start] + b"}"))
-            places = self._places_of([name for name, _ in fields])
-            cells = [""] * len(self._header)
-            for at, (_, cell) in zip(places, fields, strict=True):
-                if at >= 0:
-                    cells[at] = guarded(cell)
-                    self._long_cells += len(cell) > _LONGEST_CELL
-            note = orjson.loads(b"{" + line[start:])[KEY]
-            estimates = [*flat.flatten(note, self._estimates).values()]
-            estimates = [guarded(x) if isinstance(x, str) else x for x in estimates]
-            self._spool.write(orjson.dumps([cells, estimates], option=orjson.OPT_APPEND_NEWLINE))
-            self._rows += 1
+            rows.append(self._cells(line[:start] + b"}"))
+            notes.append(orjson.loads(b"{" + line[start:])[KEY])
+        estimates = [flat.values_of(notes, column) for column in self._estimates]
+        self._spool.write(orjson.dumps([rows, estimates], option=orjson.OPT_APPEND_NEWLINE))
+        self._count += len(rows)
+        if self._workbook and (excess := next(self._excesses(), None)):
+            raise KakiteError(f"{excess}; write CSV or JSON Lines instead of a workbook")
 
     def write(self, out: BinaryIO) -> None:
-        # Excel reads a file as UTF-8 only after a byte-order mark.
-        writer = csv.writer(codecs.getwriter("utf-8-sig")(out))
-        writer.writerow([*map(guarded, self._header), *(each.name for each in self._estimates)])
-        self._spool.seek(0)
-        for cells, estimates in map(orjson.loads, self._spool):
-            writer.writerow([*cells, *[""] * (len(self._header) - len(cells)), *estimates])
+        header = [*self._header, *(each.name for each in self._estimates)]
+        if self._workbook:
+            from kakite.files.workbook_output import write_workbook  # openpyxl is slow to import
+
+            write_workbook(out, header, chain.from_iterable(self._batches()), self._count)
+            return
+        out.write(codecs.BOM_UTF8)  # Excel reads a file as UTF-8 only after this
+        out.write(csv_lines([header], guarded).encode())
+        for rows in self._batches():
+            out.write(csv_lines(rows, guarded).encode())
         out.flush()
-        if self._rows > _MOST_ROWS:
-            log.warning(f"the CSV is whole, but Excel opens only its first {_MOST_ROWS:,} records")
+        for excess in self._excesses():
+            log.warning(f"the CSV is whole, but {excess}")
+
+    def _cells(self, body: bytes) -> list[str]:
+        fields = list(_fields(body))
+        places = self._places_of([name for name, _ in fields])
+        cells = [""] * len(self._header)
+        for at, (_, cell) in zip(places, fields, strict=True):
+            if at >= 0:
+                cells[at] = cell
+                self._long_cells += len(cell) > LONGEST_CELL
+        return cells
+
+    def _batches(self) -> Iterator[list[Sequence[object]]]:
+        self._spool.seek(0)
+        for rows, columns in map(orjson.loads, self._spool):
+            yield [
+                [*cells, *[""] * (len(self._header) - len(cells)), *estimates]
+                for cells, estimates in zip(rows, zip(*columns, strict=True), strict=True)
+            ]
+
+    def _excesses(self) -> Iterator[str]:
+        if self._count > MOST_ROWS:
+            yield f"Excel opens only the first {MOST_ROWS:,} records"
         if self._long_cells:
-            log.warning(
-                f"the CSV is whole, but {self._long_cells:,} cells are over Excel's limit of "
-                f"{_LONGEST_CELL:,} characters, and Excel will break their rows"
-            )
+            yield f"{self._long_cells:,} cells are over Excel's {LONGEST_CELL:,} characters"
 
     def _places_of(self, names: list[str]) -> list[int]:
         """Each field's column, or -1 for an earlier estimate, which the new one replaces.
