@@ -1,6 +1,8 @@
 import json
 import math
 import pickle
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -64,3 +66,12 @@ def test_a_bad_record_is_named_and_changes_nothing(records, message):
     with pytest.raises(KakiteError, match=message):
         enricher.enrich_many(records)
     assert enricher.save() == before
+
+
+def test_following_a_stream_does_not_wait_for_scipys_statistics():
+    program = (
+        "import sys, orjson, kakite; from benchmarks.traffic import reviews\n"
+        "kakite.Enricher('reviews-fast').enrich_many(map(orjson.loads, reviews(1000)))\n"
+        "print('river.stats' in sys.modules, 'scipy.stats' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"True", b"False"]

@@ -1,6 +1,13 @@
 """The recent blocks that the estimate rests on, and the detector of change among them."""
 
+from collections.abc import Callable
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+
 import numpy as np
+import river
 from river import base
 
 from kakite.arrays import Floats, Ints
@@ -75,10 +82,17 @@ class Window:
 
 
 def _detector() -> base.DriftDetector:
-    # This takes over half a second to import, which a stream that never fills a block is spared.
-    from river.drift import PageHinkley
+    return _page_hinkley()(min_instances=2, delta=TOLERANCE, threshold=ALARM, alpha=1)
 
-    return PageHinkley(min_instances=2, delta=TOLERANCE, threshold=ALARM, alpha=1)
+
+@cache
+def _page_hinkley() -> Callable[..., base.DriftDetector]:
+    """Loaded alone, since `river.drift` imports scipy.stats, which would double the start-up."""
+    path = Path(river.__file__).with_name("drift") / "page_hinkley.py"
+    loader = SourceFileLoader("river.drift.page_hinkley", str(path))
+    loader.exec_module(module := ModuleType(loader.name))
+    detector: Callable[..., base.DriftDetector] = module.PageHinkley
+    return detector
 
 
 def _leading(response: Floats) -> Floats:
