@@ -25,7 +25,7 @@ from benchmarks.replay import (
 )
 from benchmarks.shares import compare
 from kakite import Enricher
-from kakite.records.schema import KEY
+from kakite.records.record import KEY
 
 CLASSES = ("female", "male")
 DECLARED = {"label_field": "gender=said"}

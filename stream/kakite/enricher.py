@@ -19,8 +19,8 @@ from kakite.records import flat
 from kakite.records.field_check import FieldCheck
 from kakite.records.fields import text_as_record
 from kakite.records.python_values import plain_value
-from kakite.records.record import Record, Rejected, describe
-from kakite.records.schema import KEY, annotations
+from kakite.records.record import KEY, Record, Rejected, describe
+from kakite.records.schema import annotations
 from kakite.writers import saved
 from kakite.writers.ids import id_of
 from kakite.writers.settings import checked_key

@@ -17,7 +17,7 @@ from kakite.arrays import Floats, Ints
 from kakite.corpus.corpus import Corpus, Labels, number
 from kakite.records.labels import GENDER_CLASSES
 from kakite.records.names import fold, walk
-from kakite.records.schema import KEY
+from kakite.records.record import KEY
 
 _MANY_VALUES = 20
 _MANY_REPEATED = 10

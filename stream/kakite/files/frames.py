@@ -12,8 +12,7 @@ from kakite.records import flat
 from kakite.records.fields import matcher
 from kakite.records.names import nearest
 from kakite.records.python_values import plain_value
-from kakite.records.record import Record
-from kakite.records.schema import KEY
+from kakite.records.record import KEY, Record
 
 _ROWS_AT_ONCE = 5000
 _DTYPES: dict[type, Any] = {str: "string", int: "Int64", float: "float64"}

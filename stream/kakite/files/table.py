@@ -11,8 +11,7 @@ from kakite.files.header import SEPARATED, HeaderSearch, Rows, Wanted, distinct
 from kakite.files.spreadsheet import unguarded
 from kakite.records import flat
 from kakite.records.fields import matcher
-from kakite.records.record import Record, Rejected
-from kakite.records.schema import KEY
+from kakite.records.record import KEY, Record, Rejected
 
 log = logging.getLogger(__name__)
 

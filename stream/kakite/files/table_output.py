@@ -20,7 +20,7 @@ from kakite.records import flat
 from kakite.records.codecs.json_bytes import BEFORE_VALUE, members
 from kakite.records.estimates import Schema
 from kakite.records.names import fold
-from kakite.records.schema import KEY
+from kakite.records.record import KEY
 
 log = logging.getLogger(__name__)
 

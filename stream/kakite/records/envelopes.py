@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kakite.records.schema import KEY
+from kakite.records.record import KEY
 
 
 def is_wrapped(record: Mapping[str, Any]) -> bool:

@@ -11,8 +11,7 @@ from typing import Any
 
 from kakite.records.census import Census, take_census
 from kakite.records.names import Names
-from kakite.records.record import Rejected
-from kakite.records.schema import KEY
+from kakite.records.record import KEY, Rejected
 from kakite.records.unread import UnreadCounts
 from kakite.settings import flag
 

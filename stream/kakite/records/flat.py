@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from kakite.errors import KakiteError
 from kakite.records.estimates import AttributeSchema, Belief, Prior, Schema, Status
-from kakite.records.record import Record
-from kakite.records.schema import KEY, annotation
+from kakite.records.record import KEY, Record
+from kakite.records.schema import annotation
 
 PREFIX = f"{KEY}_"
 

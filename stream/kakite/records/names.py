@@ -13,7 +13,7 @@ from difflib import SequenceMatcher
 from itertools import islice, takewhile
 from typing import Any, Self
 
-from kakite.records.schema import KEY
+from kakite.records.record import KEY
 
 _SEVERAL = 3
 _SHOWN = 30

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+KEY = "kakite"
+"""Of the estimates in an enriched record."""
 MAX_RECORD_BYTES = 8 * 2**20
 
 Record = dict[str, Any]

@@ -27,7 +27,6 @@ from kakite.records.estimates import (
 from kakite.records.labels import youngest_first
 from kakite.records.record import Record, Rejected
 
-KEY = "kakite"
 SCHEMA_VERSION = 1
 
 # Attributes and classes are keys of the output, which must suit Avro.

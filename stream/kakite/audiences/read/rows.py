@@ -25,8 +25,8 @@ from kakite.records.fields import is_blank, lookup_each
 from kakite.records.flat import columns_among, nest
 from kakite.records.names import fold
 from kakite.records.numbers import NumberReader
-from kakite.records.record import Record, Rejected
-from kakite.records.schema import KEY, AnnotationReader, Annotations
+from kakite.records.record import KEY, Record, Rejected
+from kakite.records.schema import AnnotationReader, Annotations
 from kakite.records.times import Moment, TimeReader
 from kakite.records.unread import Unread, UnreadCounts
 

@@ -7,7 +7,7 @@ from kakite.audiences.settings import TallySettings
 from kakite.audiences.voices.sample import Sample
 from kakite.errors import KakiteError
 from kakite.records.names import fold
-from kakite.records.schema import KEY
+from kakite.records.record import KEY
 from kakite.text.terms import terms_in
 
 # Where so large a part of a term's users is in one audience, an example would place its writer.

@@ -15,8 +15,7 @@ from kakite.records.codecs.parsing import parse
 from kakite.records.codecs.shape import Field, Kept, Shape, select
 from kakite.records.codecs.splicing import Opened, Output
 from kakite.records.envelopes import is_wrapped
-from kakite.records.record import MAX_RECORD_BYTES, Record, Rejected
-from kakite.records.schema import KEY
+from kakite.records.record import KEY, MAX_RECORD_BYTES, Record, Rejected
 
 _PAYLOAD = b'"payload":'
 _LONGEST_REMEMBERED = 1 << 18

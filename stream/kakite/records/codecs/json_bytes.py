@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 import orjson
 
 from kakite.records.fields import matcher, opened
-from kakite.records.schema import KEY
+from kakite.records.record import KEY
 
 _TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{},]')
 _AS_FIRST = b'"%b":' % KEY.encode()

@@ -14,8 +14,8 @@ from kakite.records.codecs.parsing import parse, parse_text
 from kakite.records.codecs.shape import Cell, Writer, template
 from kakite.records.estimates import Belief, Estimates, Schema, Status
 from kakite.records.fields import text_as_record
-from kakite.records.record import Rejected, Value
-from kakite.records.schema import KEY, annotation, cells_of
+from kakite.records.record import KEY, Rejected, Value
+from kakite.records.schema import annotation, cells_of
 
 # JSON never holds a raw NUL, so one can mark the gaps of a template.
 _GAP = orjson.Fragment(b"\0")

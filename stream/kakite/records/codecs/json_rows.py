@@ -10,8 +10,7 @@ from kakite.records.codecs import json_bytes
 from kakite.records.codecs.debezium import AFTER, ROWS
 from kakite.records.codecs.shape import Cell, Kept, Shape, Writer, template
 from kakite.records.codecs.splicing import Output
-from kakite.records.record import Record
-from kakite.records.schema import KEY
+from kakite.records.record import KEY, Record
 
 # An escape can spell a name too.
 _MAY_HAVE_ESTIMATES = re.compile(rb"%b|\\u00[67]" % KEY.encode())

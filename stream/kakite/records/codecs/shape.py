@@ -11,8 +11,8 @@ from kakite.errors import KakiteError
 from kakite.records.estimates import Belief, Schema, Status
 from kakite.records.fields import matcher
 from kakite.records.flat import Column, columns, flatten
-from kakite.records.record import Record
-from kakite.records.schema import KEY, annotation
+from kakite.records.record import KEY, Record
+from kakite.records.schema import annotation
 
 # Lists of dotted paths. A field is kept if every list names it, so with no list all are kept.
 Kept = tuple[tuple[str, ...], ...]

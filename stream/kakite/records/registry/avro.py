@@ -10,13 +10,12 @@ from kakite.records.codecs.debezium import AFTER, ROWS
 from kakite.records.codecs.parsing import TOO_MANY_VALUES
 from kakite.records.codecs.shape import Cell, Field, Kept, Shape, indivisible, select, template
 from kakite.records.codecs.splicing import Output
-from kakite.records.record import Record, Rejected, describe
+from kakite.records.record import KEY, Record, Rejected, describe
 from kakite.records.registry.avro_reading import Cursor, Readers, TooManyValuesError, read_long
 from kakite.records.registry.avro_types import Type, kind_of, parse_type, write_type
 from kakite.records.registry.client import Document
 from kakite.records.registry.syntax import MAX_DEPTH, Syntax
 from kakite.records.registry.varints import zigzag
-from kakite.records.schema import KEY
 
 # Reads a value and gives it as it is to be published. It is handed the added fields' bytes.
 Copy = Callable[[Cursor, bytes], bytes]
