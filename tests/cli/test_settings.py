@@ -67,6 +67,23 @@ def test_other_commands_settings_and_kubernetes_links_are_not_unknown(enrich):
     )
 
 
+def test_help_cuts_no_summary_short():
+    assert "..." not in CliRunner().invoke(main, ["--help"]).output.partition("Commands:")[2]
+
+
+def test_help_gives_a_commands_own_flags_before_those_of_kafka():
+    shown = CliRunner().invoke(main, ["voices", "--help"]).output
+    order = [
+        "--audience TEXT",
+        "--top N",
+        "Reaching Kafka:",
+        "--bootstrap-servers",
+        "--config PATH",
+    ]
+    assert sorted(order, key=shown.index) == order
+    assert "KAKITE_SASL_PASSWORD" in shown
+
+
 def test_help_imports_nothing_heavy():
     script = (
         "import sys; from kakite.cli.main import main; main(['--help'], standalone_mode=False);"

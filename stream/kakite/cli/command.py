@@ -12,6 +12,8 @@ from pydantic.fields import FieldInfo
 from kakite import progress
 from kakite.cli.logs import LogSettings, start_logging
 from kakite.cli.sources import PREFIX, as_variable, from_environment, from_toml
+from kakite.kafka.client.settings import ConnectionSettings
+from kakite.records.registry.settings import RegistrySettings
 from kakite.settings import Separator, Settings, flag, refuse_unknown
 
 S = TypeVar("S", bound=Settings)
@@ -22,6 +24,14 @@ _METAVARS = {int: "N", float: "X", Path: "PATH"}
 
 class CommonSettings(LogSettings):
     config: Path | None = Field(None, description="A TOML file of settings.")
+
+
+# Settings that help and the manual list apart, after a command's own.
+SHARED: dict[str, type[Settings]] = {
+    "Reaching Kafka": ConnectionSettings,
+    "Reaching a schema registry": RegistrySettings,
+    "Every command": CommonSettings,
+}
 
 
 class SettingsCommand(click.Command):
@@ -38,10 +48,23 @@ class SettingsCommand(click.Command):
                 _parameter(name, self.fields[name]) for name in self.fields if name not in secrets
             ],
             help=action.__doc__,
+            short_help=(action.__doc__ or "").partition("\n")[0],
             epilog=f"Each flag is also a variable, such as {PREFIX}LOG_LEVEL, and a key in the "
             "--config file."
-            + "".join(f" {PREFIX}{name.upper()} is a secret, and has no flag." for name in secrets),
+            + f" Secrets have no flag: {', '.join(map(as_variable, secrets))}."
+            * bool(secrets),
         )
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        titles = {name: title for title, group in SHARED.items() for name in group.model_fields}
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in ("Options", *SHARED)}
+        for param in self.get_params(ctx):
+            if row := param.get_help_record(ctx):
+                sections[titles.get(param.name or "", "Options")].append(row)
+        for title, rows in sections.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """click would keep the last value of a flag that is given twice."""

@@ -20,11 +20,11 @@ _ROUTINE = "kakite.mix"
 class LogSettings(Settings):
     log_level: Literal["debug", "info", "warning", "error"] | None = Field(
         None,
-        description="Logs go to standard error, and never hold a text. The default is `info`, "
-        "but as sentences it leaves out the routine moves of the prior.",
+        description="Logs go to standard error, and never hold a text. The default is `info`. "
+        "In the `text` format, routine moves of the prior are logged only if you give this.",
     )
     log_format: Literal["text", "json"] | None = Field(
-        None, description="Sentences or JSON lines. By default, sentences only on a terminal."
+        None, description="Sentences or JSON lines. By default, `text` on a terminal, else `json`."
     )
 
 

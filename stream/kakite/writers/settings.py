@@ -40,7 +40,9 @@ class WriterKeySettings(Settings):
         description="The secret under which remembered writers' ids are hashed, of "
         f"{SHORTEST_KEY} characters or more.",
     )
-    writer_key_file: Path | None = Field(None, description="A file that holds that secret.")
+    writer_key_file: Path | None = Field(
+        None, description="A file that holds the secret, in place of `KAKITE_WRITER_KEY`."
+    )
 
     def read_writer_key(self) -> bytes:
         if self.writer_key_file:
