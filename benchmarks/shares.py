@@ -141,6 +141,7 @@ def real_segments(sources: list[tuple[str, Path, list[dict]]], turns: int) -> No
                 row.append(", ".join(f"{each:.0%}" for each in held))
             counts = segments.marks(found, CLASSES) / len(trials)
             marks[part, f"`{by}`"] += counts
+            marks[part, "`area` or `companions`"] += counts * (by != "month")
             marks[part, "all three"] += counts
             print(f"| {' | '.join(row)} |", flush=True)
     head("declare", "groups by", "marks", "wrong way", "real gaps", "marked")

@@ -198,3 +198,16 @@ def test_a_bad_record_is_an_error_unless_someone_listens():
         kakite.shares(records)
     assert whole(records, on_problem=told.append)["records"] == 604
     assert len(told) == 1
+
+
+def test_the_order_of_a_records_keys_does_not_matter():
+    def reversed_keys(value):
+        is_object = isinstance(value, dict)
+        return {key: reversed_keys(value[key]) for key in reversed(value)} if is_object else value
+
+    usual, turned = (
+        whole(records, audience="female,40+")
+        for records in (SEGMENTS, map(reversed_keys, SEGMENTS))
+    )
+    for part in (lambda group: group["attributes"]["age"], lambda group: group["audiences"]):
+        assert numbers(part(turned)) == pytest.approx(numbers(part(usual)), abs=2e-4)

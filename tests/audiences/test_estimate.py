@@ -172,6 +172,16 @@ def test_one_persons_many_texts_are_withheld():
     assert [group["attributes"]["gender"]["status"] for group in found] == ["ok", "withheld"]
 
 
+def test_a_prior_that_followed_biased_labels_is_not_confirmed_by_them():
+    held = []
+    for seed in range(4):
+        records, rng = writers(8000, seed=seed, prior=0.68), np.random.default_rng(seed)
+        rate = {"female": 0.065, "male": 0.025}
+        declare([each for each in records if rng.random() < rate[each["truth"]["gender"]]])
+        held.append(holds(female(report(records, **LABELS).whole()), 0.64))
+    assert sum(held) >= 3
+
+
 def test_labels_are_discounted_when_those_who_declare_write_unlike_the_rest():
     held = []
     for seed in range(3):

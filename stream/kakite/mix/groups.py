@@ -42,14 +42,14 @@ class Kind:
 
     rarer: float
     """Each component is this many times as likely as the one before."""
-    draws: bool = True
-    """Whether wording that reads like some writers comes with more of them."""
+    draws_only_ages: bool = False
+    """Whether wording that reads like one gender, say, comes with no more of it."""
 
 
 SEGMENTS = Kind(0.6)
 STREAM = Kind(0.27)
 """All records, whose prior has already followed them."""
-SCORES = Kind(STREAM.rarer, draws=False)
+SCORES = Kind(0.18, draws_only_ages=True)
 """Records weighed by a score. Praise reads as if by women, whoever gives it."""
 
 
@@ -95,7 +95,9 @@ class Contrast:
 def correct(contrast: Contrast, response: Response, kind: Kind) -> Correction:
     """Arrays within are (components, groups, axes)."""
     rho, squared = response.rho, SIZES**2 * _apart(contrast)
-    unexplained, pull = 1 - rho**2, PULL * rho * np.sqrt(response.move) if kind.draws else -rho
+    unexplained, pull = 1 - rho**2, PULL * rho * np.sqrt(response.move)
+    if kind.draws_only_ages:
+        pull = np.where(response.of_ages, pull, -rho)
     shift, wording = squared * response.move, WORDING * contrast.drift
 
     # The error, given the offset.

@@ -14,6 +14,8 @@ from kakite.mix.groups import SCORES, SEGMENTS, STREAM, Contrast, Correction, Ki
 
 UNMEASURED_DRIFT = 0.01
 """Assumed of records that lack their text, and of a shifted whole, which has nothing beside it."""
+LEFT_IN_PRIOR = 0.5
+"""The prior may have learnt from the same labels, and kept about this part of their bias."""
 FARTHEST = 2
 """No mix is more standard deviations from its prior. Evidence that says so is a flood of a text."""
 
@@ -127,7 +129,8 @@ def _from_prior(sample: Sample, declarers: Correction, filtered: bool) -> Fit:
         novelty=novelty,
     )
     total = correct(contrast, axes.response, SEGMENTS if filtered else STREAM)
-    return Fit(sample.traits, error, total, total.variance)
+    variance = total.variance + (LEFT_IN_PRIOR * declarers.mean) ** 2
+    return Fit(sample.traits, error, Correction(total.mean, variance), variance)
 
 
 def _declarers_bias(groups: Sample) -> Correction:
