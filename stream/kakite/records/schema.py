@@ -24,7 +24,6 @@ from kakite.records.estimates import (
     Schema,
     Status,
 )
-from kakite.records.labels import youngest_first
 from kakite.records.record import Record, Rejected
 
 SCHEMA_VERSION = 1
@@ -148,7 +147,8 @@ class Annotations(NamedTuple):
 class AnnotationReader:
     """The first sound record fixes the attributes and their classes. `model` is the last one's."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_order: Callable[[tuple[str, ...]], tuple[str, ...]]) -> None:
+        self._in_order = in_order
         self.classes: dict[str, tuple[str, ...]] = {}
         self.model: object = None
 
@@ -171,7 +171,7 @@ class AnnotationReader:
 
     def _read(self, notes: Sequence[Any]) -> Annotations:
         classes = self.classes or {
-            name: youngest_first(tuple(x["prior"]))
+            name: self._in_order(tuple(x["prior"]))
             for name, x in notes[0].items()
             if isinstance(x, dict)
         }

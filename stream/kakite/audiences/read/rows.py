@@ -23,6 +23,7 @@ from kakite.records.declared import LabelReader
 from kakite.records.field_check import LABEL, TEXT, FieldCheck
 from kakite.records.fields import is_blank, lookup_each
 from kakite.records.flat import columns_among, nest
+from kakite.records.labels import youngest_first
 from kakite.records.names import fold
 from kakite.records.numbers import NumberReader
 from kakite.records.record import KEY, Record, Rejected
@@ -60,7 +61,7 @@ class RowReader:
     def __init__(self, settings: TallySettings, every: Every | None) -> None:
         self.settings = settings
         self.every = every
-        self.annotations = AnnotationReader()
+        self.annotations = AnnotationReader(youngest_first)
         self.unread = UnreadCounts()
         self.filter = Filter(settings, self.unread)
         single = ("time_field", "id_field", "writer_field")
