@@ -92,7 +92,9 @@ class SettingsCommand(click.Command):
 
     def _split(self, name: str, text: str) -> object:
         if name in self.fields and repeats(self.fields[name]):
-            return [part.strip() for part in text.split(separator(self.fields[name]))]
+            parts = [part.strip() for part in text.split(separator(self.fields[name]))]
+            # A separator at the end is harmless, but separators alone must not unset anything.
+            return [part for part in parts if part] or parts
         return text
 
 
