@@ -164,8 +164,13 @@ def test_groups_are_sorted_by_a_mean():
     result = kakite.shares(SEGMENTS, by="g", mean_field="yen", sort="yen=male", **LABELS)
     means = result.to_frame().query("`class` == 'male'")["mean"].dropna()
     assert (len(means), means.is_monotonic_decreasing) == (3, True)
-    with pytest.raises(kakite.KakiteError, match="--sort takes records, mean_age, female"):
-        kakite.shares(SEGMENTS, by="g", sort="nothing")
+    with pytest.raises(kakite.KakiteError, match=r"takes 'records', .*, 'male,40\+'\. A class"):
+        kakite.shares(SEGMENTS, by="g", audience="male,40+", sort="share")
+
+
+def test_a_field_that_is_named_twice_counts_once():
+    once, twice = (kakite.shares(SEGMENTS, by=["g"] * n, mean_field=["yen"] * n) for n in (1, 2))
+    assert twice.to_csv() == once.to_csv()
 
 
 def test_the_command_a_path_records_and_a_frame_give_the_same(tmp_path):
@@ -174,7 +179,7 @@ def test_the_command_a_path_records_and_a_frame_give_the_same(tmp_path):
     flags = ["shares", str(path), "--by=g", "--mean-field=rating", "--mean-field=yen"]
 
     def printed(output_format):
-        variables = {"KAKITE_AUDIENCE": "female,60+; 20-59", "KAKITE_OUTPUT_FORMAT": output_format}
+        variables = {"KAKITE_AUDIENCE": "female,60+; 20-59;", "KAKITE_OUTPUT_FORMAT": output_format}
         return CliRunner().invoke(main, flags, env=variables).stdout
 
     for data in (path, SEGMENTS, pd.DataFrame(SEGMENTS)):
@@ -189,6 +194,7 @@ def test_the_command_a_path_records_and_a_frame_give_the_same(tmp_path):
         ("comparison", "female,60+ vs 20-59"),
         ("comparison", "female,60+ vs (the rest)"),
     ]
+    assert [(bool(row["share"]), bool(row["mean"])) for row in rows[7:9]] == [(1, 1), (0, 1)]
     assert float(rows[5]["mean:yen"]) == frame["mean:yen"][5] > 100
 
 

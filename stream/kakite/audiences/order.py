@@ -40,9 +40,10 @@ def _key(group: Group, sort: str, mean_fields: Sequence[str]) -> tuple[str, floa
         for field in mean_fields:
             choices.setdefault(f"{field}={name}", (size, mean_of(figures, field)[0]))
     if sort not in choices:
-        names = ", ".join(name for name in choices if "=" not in name)
+        names = ", ".join(f"'{name}'" for name in ("records", *choices) if "=" not in name)
         raise KakiteError(
-            f"--sort takes records, {names}, an --audience, or a mean as in FIELD=CLASS"
+            f"--sort takes {names}. A class or an --audience sorts by its share, "
+            "and with a --mean-field before it, as in FIELD=CLASS, by its mean"
         )
     size, figure = choices[sort]
     return size["status"], None if figure is None else figure["value"]

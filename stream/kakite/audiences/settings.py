@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from kakite.files.settings import FileSettings, Format
 from kakite.kafka.client.settings import ConnectionSettings
@@ -63,6 +63,11 @@ class TallySettings(WriterSettings, LabelSettings, SourceSettings, TextSettings)
     min_size: int = Field(
         10, ge=1, description="A smaller group's figures are withheld, and so is a segment's name."
     )
+
+    @field_validator("by", "mean_field")
+    @classmethod
+    def _each_once(cls, paths: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(paths))
 
     @model_validator(mode="before")
     @classmethod

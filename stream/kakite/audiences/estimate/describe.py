@@ -111,7 +111,8 @@ class Description:
         shares, count = self.shares, len(self.wanted)
         for second, against in [*others, (THE_REST, writers.rest)]:
             difference = shares.of(writers) - shares.of(against)
-            shown = self._shown(writers) & self._shown(against)
+            # An audience's own share already says how large the rest is.
+            shown = self._shown(writers) & self._shown(against) & (second != THE_REST)
             figures: Columns = {}
             marks: Columns = {}
             for at, (field, means) in enumerate(self.means.items()):
