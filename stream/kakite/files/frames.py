@@ -1,7 +1,7 @@
 """A pandas frame as records, and estimates as its columns. No other module loads pandas."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any
 
 import pandas as pd
@@ -48,15 +48,16 @@ def with_estimates(
 
     `notes` come in batches.
     """
-    estimates = pd.concat([_flat(batch, columns) for batch in chain([[]], notes)])
+    parts = [_flat(batch, columns) for batch in notes] or [_flat([], columns)]
+    estimates = pd.concat(parts) if len(parts) > 1 else parts[0]
     names = [_name(label) for label in frame.columns]
     earlier = {KEY, *(column.name for column in (*columns, *flat.columns_among(names)))}
-    enriched = frame.iloc[:, [at for at, name in enumerate(names) if name not in earlier]].copy()
-    lower_levels = ("",) * (frame.columns.nlevels - 1)
-    for name in estimates.columns:
-        # An array is not aligned with the index, which may repeat itself.
-        enriched[(name, *lower_levels) if lower_levels else name] = estimates[name].array
-    return enriched
+    own = frame.iloc[:, [at for at, name in enumerate(names) if name not in earlier]]
+    if lower_levels := ("",) * (frame.columns.nlevels - 1):
+        estimates.columns = pd.MultiIndex.from_tuples([(x, *lower_levels) for x in estimates])
+    estimates.columns.names, estimates.index = frame.columns.names, frame.index
+    estimates.attrs = frame.attrs  # `concat` keeps them only if both have them
+    return pd.concat([own, estimates], axis=1)
 
 
 def of_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> pd.DataFrame:

@@ -13,7 +13,10 @@ import orjson
 from kakite.records.fields import matcher, opened
 from kakite.records.record import KEY
 
-_TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{},]')
+_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+# A member up to its end, or up to the bracket that opens its value.
+_MEMBER = re.compile(rb'[^"]*+(%b)(?:[^][{},"]++|%b)*+' % (_STRING, _STRING))
+_TO_BRACKET = re.compile(rb'(?:[^][{}"]++|%b)*+(.)\s*+' % _STRING)
 _AS_FIRST = b'"%b":' % KEY.encode()
 _AS_NEXT = b"," + _AS_FIRST
 _LINE_FEED, _RETURN = b"\n\r"
@@ -65,16 +68,19 @@ def _join(written: list[bytes]) -> bytes:
 
 def members(value: bytes) -> Iterator[tuple[str, bytes, bytes]]:
     """Each top-level member's key, that key as written, and the bytes from there to its end."""
+    end = 0
+    while member := _MEMBER.match(value, end):
+        end = member.end()
+        if value[end] in b"{[":
+            end = _past_brackets(value, end)
+        yield orjson.loads(name := member[1]), name, value[member.end(1) : end]
+
+
+def _past_brackets(value: bytes, start: int) -> int:
+    """Where the object or array at `start` ends, with the white space after it."""
     depth = 0
-    name: re.Match[bytes] | None = None
-    for token in _TOKEN.finditer(value):
-        mark = value[token.start()]
-        if mark in b"{[":
-            depth += 1
-        elif mark == ord('"'):
-            name = name or token
-        else:
-            if depth == 1 and name:
-                yield orjson.loads(name[0]), name[0], value[name.end() : token.start()]
-                name = None
-            depth -= mark != ord(",")
+    for passed in _TO_BRACKET.finditer(value, start):
+        depth += 1 if passed[1] in b"{[" else -1
+        if not depth:
+            break
+    return passed.end()
