@@ -64,7 +64,7 @@ class TallySettings(WriterSettings, LabelSettings, SourceSettings, TextSettings)
         10, ge=1, description="A smaller group's figures are withheld, and so is a segment's name."
     )
 
-    @field_validator("by", "mean_field")
+    @field_validator("by", "mean_field", check_fields=False)  # voices has no `mean_field`
     @classmethod
     def _each_once(cls, paths: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(paths))
