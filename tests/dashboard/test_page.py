@@ -27,7 +27,7 @@ from tests.dashboard.hotels import (
 
 def printed(command, enriched, *flags):
     arguments = [command, str(enriched), *flags, "--output-format", "json"]
-    return json.loads(CliRunner().invoke(main, arguments).stdout)
+    return json.loads(CliRunner().invoke(main, arguments, catch_exceptions=False).stdout)
 
 
 def test_an_audiences_timeline_and_ratings_are_what_shares_prints(visit, enriched):

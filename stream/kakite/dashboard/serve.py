@@ -6,6 +6,7 @@ from collections.abc import Callable
 from threading import Thread
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from kakite.dashboard.app import make_app
 from kakite.dashboard.cache import Cache
@@ -39,7 +40,8 @@ def serve(settings: DashboardSettings, announce: Callable[[str], None]) -> None:
     # uvicorn passes a signal on once it has stopped, and being told to stop is no failure.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
-    with _listen(settings.host, settings.port) as listener:
+    # The matrices are small, so further BLAS threads would only spin.
+    with threadpool_limits(1), _listen(settings.host, settings.port) as listener:
         Thread(target=_read, args=(feed, server, failures), daemon=True).start()
         announce(f"http://{name}:{listener.getsockname()[1]}/")
         server.run([listener])
