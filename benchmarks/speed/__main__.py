@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from benchmarks.speed import accuracy, classifiers, formats, offline, service, targets, wide
+from benchmarks.speed import accuracy, classifiers, offline, service, targets, wide
 from benchmarks.speed.released import RELEASE, command_prefix
 from docker.broker import Cluster
 from docker.registry import registry
@@ -48,10 +48,8 @@ def main() -> None:
         def released() -> list[str]:
             return command_prefix(options.released, scratch)
 
-        @cache
-        def in_formats() -> tuple[dict[str, list[bytes]], str]:
-            url = stack.enter_context(registry()).url
-            return formats.encoded(values, url), url
+        def registry_url() -> str:
+            return stack.enter_context(registry()).url
 
         parts = {
             "accuracy": lambda: accuracy.compare(options.corpora, peers()),
@@ -66,10 +64,9 @@ def main() -> None:
             "start": lambda: offline.start_up(path, released(), rounds),
             "replay": lambda: service.replay(servers(), reviews),
             "scale": lambda: service.scale(servers(), comments, rounds),
-            "formats": lambda: formats.in_process(*in_formats(), rounds),
-            "run-formats": lambda: formats.on_kafka(servers(), *in_formats(), rounds),
-            "library": lambda: wide.library(comments),
-            "commands": lambda: wide.commands(comments, options.corpora, scratch),
+            "features": lambda: wide.features(options.corpora, scratch, servers(), registry_url()),
+            "million": lambda: wide.million(options.corpora, scratch),
+            "commands": lambda: wide.commands(options.corpora, scratch),
         }
         if unknown := set(options.parts) - parts.keys():
             parser.error(f"no part is named {', '.join(unknown)}; there are {', '.join(parts)}")

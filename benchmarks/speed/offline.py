@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -100,8 +100,9 @@ def train(labelled: Sequence[bytes], scratch: Path) -> Costs:
     return take_turns(sizes, 1, "CPU seconds")
 
 
-def write_lines(path: Path, lines: Sequence[bytes]) -> Path:
-    path.write_bytes(b"\n".join(lines))
+def write_lines(path: Path, lines: Iterable[bytes]) -> Path:
+    with path.open("wb") as file:
+        file.writelines(line + b"\n" for line in lines)
     return path
 
 
