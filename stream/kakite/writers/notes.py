@@ -37,9 +37,9 @@ def layout(attributes: int, classes: int) -> struct.Struct:
     return struct.Struct(f"<QIIQIIeH{2 * attributes}s{2 * classes}s")
 
 
-def writer_in(packed: bytes, start: int) -> int:
-    """Of the note that begins there, whatever its layout."""
-    return int.from_bytes(packed[start : start + 8], "little")
+def writer_in(packed: bytes) -> int:
+    """Of a note, whatever its layout."""
+    return int.from_bytes(packed[:8], "little")
 
 
 class Notes:

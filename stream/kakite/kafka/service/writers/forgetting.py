@@ -1,6 +1,7 @@
 """`kakite forget`: a tombstone for each note of some writers. Workers see it, and do likewise."""
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterator
 
 from kafka import OffsetSpec, TopicPartition
@@ -13,7 +14,7 @@ from kakite.kafka.client.failures import explained
 from kakite.kafka.client.read import PATIENCE_S, POLL_MS
 from kakite.kafka.client.topics import count_partitions, list_offsets
 from kakite.kafka.service.settings import ForgetSettings
-from kakite.kafka.service.writers.topic import KEY, unreadable, value_prefix
+from kakite.kafka.service.writers.topic import KEY, read_change, value_prefix
 from kakite.writers.memory import Hasher
 from kakite.writers.notes import writer_in
 
@@ -21,25 +22,21 @@ from kakite.writers.notes import writer_in
 def forget(settings: ForgetSettings, ids: Collection[bytes]) -> list[int]:
     """How many texts were remembered of each id."""
     hasher = Hasher(settings.read_writer_key())
-    prefix, wanted = value_prefix(hasher), {hasher(each)[0]: 0 for each in ids}
+    prefix, writers = value_prefix(hasher), [hasher(each)[0] for each in ids]
+    wanted = set(writers)
     found: dict[tuple[int, bytes], int] = {}
     with explained(settings):
         for partition, changes in _changes(settings):
-            for key, value in changes:
-                if (
-                    not key
-                    or len(key) != KEY.size
-                    or not (value is None or value.startswith(prefix))
-                ):
-                    raise unreadable(settings.writers, key, value)
-                if value is None:
-                    found.pop((partition, key), None)
-                elif (writer := writer_in(value, len(prefix))) in wanted:
-                    found[partition, key] = writer
+            for change in changes:
+                stream, number, note = read_change(settings.writers, change, prefix)
+                place = partition, KEY.pack(stream, number)
+                if note is None:
+                    found.pop(place, None)
+                elif (writer := writer_in(note)) in wanted:
+                    found[place] = writer
         _delete(settings, found)
-    for writer in found.values():
-        wanted[writer] += 1
-    return [wanted[hasher(each)[0]] for each in ids]
+    texts = Counter(found.values())
+    return [texts[writer] for writer in writers]
 
 
 def _changes(settings: ForgetSettings) -> Iterator[tuple[int, list[Change]]]:

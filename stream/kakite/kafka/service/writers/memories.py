@@ -18,7 +18,7 @@ from kakite.kafka.service.settings import RunSettings
 from kakite.kafka.service.state import WRITERS, load_states, state_key, state_partition
 from kakite.kafka.service.writers.stream import Stream
 from kakite.kafka.service.writers.sweep import Sweep
-from kakite.kafka.service.writers.topic import KEY, unreadable, value_prefix
+from kakite.kafka.service.writers.topic import read_change, value_prefix
 from kakite.pipeline.remembering import RememberingTracker
 from kakite.writers.memory import Hasher, Memory, life_s
 
@@ -57,13 +57,10 @@ class Memories:
         trackers = {
             at: x.tracker for at, x in owned.items() if isinstance(x.tracker, RememberingTracker)
         }
-        streams = {
-            at: Stream(
-                *(self._settings, at, topic, Memory(tracker.model, self._days, self._key)),
-                *(owned[at].start, states.get(at)),
-            )
-            for at, tracker in trackers.items()
-        }
+        streams: dict[TopicPartition, Stream] = {}
+        for at, tracker in trackers.items():
+            memory = Memory(tracker.model, self._days, self._key)
+            streams[at] = Stream(self._settings, at, topic, memory, owned[at].start, states.get(at))
         held = {(at, x.home, x.offset, x.state) for at, x in self._streams.items()}
         unread = {
             x.home for at, x in streams.items() if (at, x.home, x.offset, x.state) not in held
@@ -110,24 +107,25 @@ class Memories:
             expired = self._expired.pop(stream.home, ())
             messages[stream.home] += stream.take_changes(now)
             messages[stream.home] += [(now, key, None, []) for key in expired]
-            key, state = (
-                state_key(self._settings, source, WRITERS),
-                stream.checkpoint(progress.offset),
-            )
+            key = state_key(self._settings, source, WRITERS)
+            state = stream.checkpoint(progress.offset)
             messages[state_partition(self._settings)].append((now, key, state.encode(), []))
         return messages
 
     def _assign(self, homes: set[TopicPartition], unread: set[TopicPartition]) -> None:
         reader = self._reader
         going_on = {home: reader.position(home, PATIENCE_S * 1000) for home in homes - unread}
-        # Another worker's open transaction can hide the last owner's notes from read_committed.
-        ends = unread and list_offsets(self._admin, unread, OffsetSpec.LATEST, "read_uncommitted")
-        firsts = unread and list_offsets(self._admin, unread, OffsetSpec.EARLIEST)
+        ends: Offsets = {}
+        firsts: Offsets = {}
+        if unread:
+            # Another worker's open transaction can hide the last owner's notes from read_committed.
+            ends = list_offsets(self._admin, unread, OffsetSpec.LATEST, "read_uncommitted")
+            firsts = list_offsets(self._admin, unread, OffsetSpec.EARLIEST)
         reader.assign(list(homes))
-        for home, offset in {**going_on, **dict(firsts)}.items():
+        for home, offset in (going_on | firsts).items():
             reader.seek(home, offset)
         reader.tailing &= homes - unread
-        self._ends = {at: end for at, end in self._ends.items() if at in homes} | dict(ends)
+        self._ends = {at: end for at, end in self._ends.items() if at in homes} | ends
         life = life_s(self._days)
         self._sweeps = {x: self._sweeps.get(x) or Sweep(self._settings, x, life) for x in homes}
         self._heard_at = time.monotonic()
@@ -145,19 +143,18 @@ class Memories:
         return {stream.id: stream for stream in self._streams.values() if stream.home == home}
 
     def _read(self, timeout_ms: int) -> None:
-        for home, changes in self._reader.poll(timeout_ms).items() if self._streams else ():
-            self._apply(home, changes)
+        if self._streams:
+            for home, changes in self._reader.poll(timeout_ms).items():
+                self._apply(home, changes)
 
     def _apply(self, home: TopicPartition, changes: list[Change]) -> None:
         """Once a partition is restored, only `forget` writes to it outside a transaction."""
         streams, prefix, restoring = self._streams_in(home), self._prefix, home in self._ends
-        for key, value in changes:
-            if not key or len(key) != KEY.size or not (value is None or value.startswith(prefix)):
-                raise unreadable(home.topic, key, value)
-            name, number = KEY.unpack(key)
+        for change in changes:
+            name, number, note = read_change(home.topic, change, prefix)
             if (stream := streams.get(name)) and restoring:
-                stream.restore(number, value and value[len(prefix) :])
-            elif stream and value is None:
+                stream.restore(number, note)
+            elif stream and note is None:
                 stream.forget(number)
 
 

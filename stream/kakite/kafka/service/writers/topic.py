@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from kafka import TopicPartition
 
 from kakite.errors import KakiteError
+from kakite.kafka.client.changelog import Change
 from kakite.kafka.client.new_topics import NewTopic, amount
 from kakite.kafka.client.topics import HOUR_MS, Topic
 from kakite.kafka.service.settings import RunSettings
@@ -42,14 +43,21 @@ def value_prefix(hasher: Hasher) -> bytes:
     return FORMAT + hasher.check
 
 
-def unreadable(topic: str, key: bytes | None, value: bytes | None) -> KakiteError:
-    """Why a record has not the key and the prefix that were expected."""
-    if len(key or b"") == KEY.size and value and value.startswith(FORMAT):
-        return KakiteError(
-            f"the writers in topic {topic} were stored under another KAKITE_WRITER_KEY. Use that "
-            "key, or to forget everyone and go on with this one, delete the topic"
-        )
-    return KakiteError(
+def read_change(topic: str, change: Change, prefix: bytes) -> tuple[bytes, int, bytes | None]:
+    """A record's stream, its number, and its note unless it is a tombstone."""
+    key, value = change
+    if key and len(key) == KEY.size:
+        stream, number = KEY.unpack(key)
+        if value is None:
+            return stream, number, None
+        if value.startswith(prefix):
+            return stream, number, value[len(prefix) :]
+        if value.startswith(FORMAT):
+            raise KakiteError(
+                f"the writers in topic {topic} were stored under another KAKITE_WRITER_KEY. Use "
+                "that key, or to forget everyone and go on with this one, delete the topic"
+            )
+    raise KakiteError(
         f"writers topic {topic} holds records of another application, or of a later kakite: "
         "name another --writers-topic"
     )
