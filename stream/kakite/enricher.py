@@ -62,7 +62,7 @@ class Enricher:
         timezone: str = "Asia/Tokyo",
         remember_writers: float | None = None,
         id_field: str | None = None,
-        writer_key: str | None = None,
+        writer_key: str | bytes | None = None,
         state: bytes | None = None,
     ) -> None:
         settings = {
@@ -82,7 +82,7 @@ class Enricher:
         self._pipeline = Pipeline(
             PipelineSettings.check({"model": model, "prior": prior, **settings})
         )
-        self._key = b"" if writer_key is None else checked_key(writer_key.encode(), "writer_key")
+        self._key = b"" if writer_key is None else checked_key(writer_key, "writer_key")
         prior_state = None if state is None else saved.prior_in(state)
         self._tracker = self._pipeline.tracker("library", prior_state, self._key)
         if state is not None and isinstance(self._tracker, RememberingTracker):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, SecretStr, model_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from kakite.errors import KakiteError
 from kakite.records.settings import TimeSettings, WriterSettings
@@ -27,6 +27,13 @@ class MemorySettings(WriterSettings, TimeSettings):
         "is an edit, however much its text has changed.",
     )
 
+    @field_validator("remember_writers", mode="before")
+    @classmethod
+    def _is_no_switch(cls, days: object) -> object:
+        if isinstance(days, bool):  # True would pass for one day
+            raise ValueError("give a number of days, such as 365, or leave it out")
+        return days
+
     @model_validator(mode="after")
     def _writers_can_be_told_apart(self) -> Self:
         if self.remember_writers and not self.writer_field:
@@ -45,15 +52,17 @@ class WriterKeySettings(Settings):
     )
 
     def read_writer_key(self) -> bytes:
+        key: str | bytes
         if self.writer_key_file:
             key = self.writer_key_file.read_bytes()
         else:
-            key = self.writer_key.get_secret_value().encode() if self.writer_key else b""
+            key = self.writer_key.get_secret_value() if self.writer_key else ""
         return checked_key(key, "KAKITE_WRITER_KEY or --writer-key-file")
 
 
-def checked_key(key: bytes, place: str) -> bytes:
-    if len(key := key.strip()) < SHORTEST_KEY:
+def checked_key(given: str | bytes, place: str) -> bytes:
+    key = (given.encode() if isinstance(given, str) else given).strip()
+    if len(key) < SHORTEST_KEY:
         raise KakiteError(
             f"stored writers need a secret of {SHORTEST_KEY} characters or more, in {place}. "
             "`openssl rand -hex 32` makes one"
