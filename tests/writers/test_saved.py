@@ -90,3 +90,20 @@ def test_notes_outlast_a_new_calibration_and_are_read_under_it(state):
     for model, field in (retrained, "writer"), (adapted, "another"):
         with pytest.raises(UnusableStateError, match=r"other weights|another field"):
             saved.unpack(state, Memory(model, 3, KEY.encode()), field)
+
+
+def test_a_key_may_be_bytes(state):
+    assert enricher(state=state, writer_key=KEY.encode()).forget(RECORDS[0]["writer"]) > 0
+
+
+def test_true_does_not_pass_for_one_day():
+    with pytest.raises(KakiteError, match="--remember-writers: give a number of days"):
+        enricher(remember_writers=True)
+
+
+def test_times_that_cannot_be_read_are_counted_in_a_warning(caplog):
+    times = "last spring", "昨日", "", None, "2026-04-01"
+    enricher().enrich_many([RECORDS[0] | {"time": time} for time in times])
+    [warning] = caplog.messages
+    assert warning.startswith("the field time is no")
+    assert ("(2 records" in warning, "spring" in warning) == (True, False)

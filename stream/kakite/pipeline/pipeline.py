@@ -130,7 +130,8 @@ class Pipeline:
         if self.settings.remember_writers:
             taken = [_NOTHING if at in skipped else each for at, each in enumerate(records)]
             bylines = Bylines.read(taken, self.settings, timestamps)
-        census = replace(census, unread_labels=unread)
+            unread += bylines.unread
+        census = replace(census, unread=unread)
         return Inputs(texts, facts, skipped, census, revised, bylines)
 
     def score(self, inputs: Inputs) -> Scored:

@@ -24,7 +24,7 @@ class Census:
     unreadable: int
     unreadable_as: str
     envelope: str
-    unread_labels: Counter[tuple[str, Unread]] = field(default_factory=Counter)
+    unread: Counter[tuple[str, Unread]] = field(default_factory=Counter)
 
 
 def take_census(

@@ -64,7 +64,7 @@ class FieldCheck:
         self.records += census.records
         self.unreadable += census.unreadable
         self._unreadable_as = self._unreadable_as or census.unreadable_as
-        self.unread.counts.update(census.unread_labels)
+        self.unread.counts.update(census.unread)
         self._envelope = self._envelope or census.envelope
         self._names.add(census.names)
         self._without_text += census.without_text

@@ -3,15 +3,13 @@
 import hashlib
 import struct
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-
-import numpy as np
 
 from kakite.model.model import Model
 from kakite.writers.notes import Note, Notes, layout
 from kakite.writers.recalled import Recalled
-from kakite.writers.remarks import UNDATED, Remarks
+from kakite.writers.remarks import UNDATED, Remark, Remarks
 from kakite.writers.sketch import ALIKE, agreement
 
 DAY_S = 86_400
@@ -82,52 +80,25 @@ class Memory:
     def observe(self, remarks: Remarks, learn: bool = True) -> Recalled:
         """Give what was known of each record's writer before it, and then take the record in."""
         self.expire()
-        notes, now, span = self.notes, int(self._clock()), self._span
+        now = int(self._clock())
         recalled = Recalled.nothing(len(remarks.writer), self.model)
-        hasher, pack, no_labels = self.hasher, notes.layout.pack, self._no_labels
-        serials = [0] * len(remarks.writer)
-        places: list[int] = []
-        earlier: list[Note] = []
-        rows = zip(
-            *(remarks.writer, remarks.time, remarks.review, remarks.sketch.tolist()),
-            *(remarks.revised.tolist(), remarks.length.tolist()),
-            *(_rows(remarks.declared.astype("<i2")), _rows(remarks.scores)),
-            strict=True,
-        )
-        for row, (name, at, review, sketch, revised, length, declared, scores) in enumerate(rows):
-            if not name:
+        earlier: list[tuple[int, Note]] = []
+        for row, remark in enumerate(remarks.each()):
+            if not remark.writer:
                 continue
-            writer, sketch_mask, review_mask = hasher(name)
-            at = self.time.latest if at == UNDATED else at
-            sketch, review = sketch ^ sketch_mask, review and review ^ review_mask
-            serial, pace, old = notes.end % _SERIALS + 1, 1.0, None
-            own = notes.of(writer)
-            if live := own and {key: x for key, x in own.items() if abs(at - x.time) <= span}:
-                if length:
-                    versions = _versions_of_text(live, review, sketch, revised)
-                else:
-                    versions = self._versions_of_blank(live, review, declared)
-                newest, old = next(iter(live.values())), versions[0] if versions else None
-                # About how many texts the id has had within the span: more than may be kept.
-                pace = newest.pace * (1 - abs(at - newest.time) / (span or 1)) + (not versions)
-                serial, pace = newest.serial, min(pace, 2 * CROWD)
-                if pace <= CROWD and self._recall_labels(recalled, row, at, live.values()):
-                    for key, note in live.items():
-                        if note.length and key not in versions:
-                            earlier.append(note)
-                            places.append(row)
-            serials[row] = serial
-            if not learn:
-                continue
-            # A version that lacks a label would make that be forgotten before its time.
-            if self._declares_all(declared, own[old]) if old else length or declared != no_labels:
-                new = pack(writer, at, now, sketch, review, serial, pace, length, declared, scores)
-                self._add(writer, new, not own)
-                if old or len(own) >= DEPTH:
-                    self._remove(old or self._least_needed(declared, own))
-            self._pass(at)
-        recalled.serial[:] = serials
-        recalled.add_texts(self.model, places, earlier)
+            new = self._note(remark, now)
+            own = self.notes.of(new.writer)
+            versions: list[int] = []
+            if own and (live := self._within_span(own, new.time)):
+                versions = self._versions(new, remark.revised, live)
+                new = self._following(new, live[max(live)], is_version=bool(versions))
+                if new.pace <= CROWD and self._recall_labels(recalled, row, new.time, live):
+                    earlier += [(row, x) for key, x in live.items() if key not in versions]
+            recalled.serial[row] = new.serial
+            if learn:
+                self._take_in(new, own, versions)
+                self._pass(new.time)
+        recalled.add_texts(self.model, earlier)
         return recalled
 
     def forget(self, writer: int) -> int:
@@ -145,16 +116,49 @@ class Memory:
                 break
             notes.remove_first()
 
-    def _versions_of_blank(self, live: dict[int, Note], review: int, declared: bytes) -> list[int]:
-        """As `_versions_of_text`, for a record whose text says nothing."""
-        blank = (key for key, x in live.items() if not x.length)
-        return _same_review(live, review) + [
-            key for key in blank if self._declares_all(declared, live[key])
-        ]
+    def _note(self, remark: Remark, now: int) -> Note:
+        """As it stands if its writer is a stranger."""
+        name, at, review, _, sketch, length, declared, scores = remark
+        writer, sketch_mask, review_mask = self.hasher(name)
+        at = self.time.latest if at == UNDATED else at
+        sketch, review = sketch ^ sketch_mask, review ^ review_mask if review else 0
+        serial = self.notes.end % _SERIALS + 1
+        return Note(writer, at, now, sketch, review, serial, 1.0, length, declared, scores)
 
-    def _recall_labels(self, recalled: Recalled, row: int, at: int, live: Iterable[Note]) -> bool:
+    def _within_span(self, own: dict[int, Note], at: int) -> dict[int, Note]:
+        return {key: note for key, note in own.items() if abs(at - note.time) <= self._span}
+
+    def _following(self, new: Note, newest: Note, is_version: bool) -> Note:
+        """`pace` is about how many texts the id has had within the span: more than may be kept."""
+        pace = newest.pace * (1 - abs(new.time - newest.time) / max(self._span, 1))
+        pace += 0 if is_version else 1
+        return new._replace(serial=newest.serial, pace=min(pace, 2 * CROWD))
+
+    def _versions(self, new: Note, revised: bool, live: dict[int, Note]) -> list[int]:
+        """The numbers of the notes that a record is a version of, the surest first."""
+        same_review = [key for key, x in live.items() if new.review and x.review == new.review]
+        if not new.length:
+            blanks = [key for key, x in live.items() if not x.length]
+            return same_review + [key for key in blanks if self._declares_all(new, live[key])]
+        agree = {key: agreement(new.sketch, x.sketch) for key, x in live.items() if x.length}
+        nearest = sorted(agree, key=agree.__getitem__, reverse=True)
+        found = same_review + [key for key in nearest if agree[key] >= ALIKE]
+        return nearest[:1] if revised and not new.review and not found else found
+
+    def _take_in(self, new: Note, own: dict[int, Note], versions: list[int]) -> None:
+        if versions:
+            # A version that lacks a label would make that be forgotten before its time.
+            if self._declares_all(new, own[versions[0]]):
+                self._add(new, is_new_writer=False)
+                self._remove(versions[0])
+        elif new.length or new.declared != self._no_labels:
+            self._add(new, is_new_writer=not own)
+            if len(own) >= DEPTH:
+                self._remove(self._least_needed(new, own))
+
+    def _recall_labels(self, recalled: Recalled, row: int, at: int, live: dict[int, Note]) -> bool:
         """False if they cannot be one person's. Ages may differ by a class, for a birthday."""
-        if not (labelled := [x for x in live if x.declared != self._no_labels]):
+        if not (labelled := [x for x in live.values() if x.declared != self._no_labels]):
             return True
         labelled.sort(key=lambda note: note.time, reverse=True)
         declared, latest = (self._labels.unpack(x.declared) for x in labelled), {}
@@ -168,26 +172,28 @@ class Memory:
             recalled.history.days[row, column] = max(seconds, 0) / DAY_S
         return True
 
-    def _least_needed(self, declared: bytes, own: dict[int, Note]) -> int:
+    def _least_needed(self, new: Note, own: dict[int, Note]) -> int:
         """The oldest note that is not the last to declare an attribute."""
-        spare, later = [], self._attributes_in(declared)
+        spare, later = [], self._declared_in(new)
         for number, note in own.items():
-            its = self._attributes_in(note.declared)
-            spare += [number] * (its <= later)
+            its = self._declared_in(note)
+            if its <= later:
+                spare.append(number)
             later |= its
         return min(spare or own)
 
-    def _declares_all(self, declared: bytes, old: Note) -> bool:
-        return self._attributes_in(declared) >= self._attributes_in(old.declared)
+    def _declares_all(self, new: Note, old: Note) -> bool:
+        return self._declared_in(new) >= self._declared_in(old)
 
-    def _attributes_in(self, declared: bytes) -> set[int]:
-        return {at for at, label in enumerate(self._labels.unpack(declared)) if label >= 0}
+    def _declared_in(self, note: Note) -> set[int]:
+        """The places of the attributes."""
+        return {at for at, label in enumerate(self._labels.unpack(note.declared)) if label >= 0}
 
-    def _add(self, writer: int, note: bytes, is_new_writer: bool) -> None:
-        notes = self.notes
+    def _add(self, note: Note, is_new_writer: bool) -> None:
+        notes, packed = self.notes, self.notes.layout.pack(*note)
         if self.changes is not None:
-            self.changes[notes.end] = note
-        notes.add(writer, note, is_new_writer)
+            self.changes[notes.end] = packed
+        notes.add(note.writer, packed, is_new_writer)
         if notes.end - notes.first > CAPACITY:
             self._remove(notes.first)
             notes.remove_first()
@@ -218,25 +224,3 @@ class Memory:
                 self._remove(notes.first)
                 removed += 1
             notes.remove_first()
-
-
-def _versions_of_text(live: dict[int, Note], review: int, sketch: int, revised: bool) -> list[int]:
-    """The numbers of the notes that a record is a version of, the surest first."""
-    agree = {key: agreement(sketch, x.sketch) for key, x in live.items() if x.length}
-    if not (review or revised) and max(agree.values(), default=0) < ALIKE:
-        return []
-    nearest = sorted(agree, key=agree.__getitem__, reverse=True)
-    alike = [key for key in nearest if agree[key] >= ALIKE]
-    return _same_review(live, review) + alike or (nearest[:1] if not review else [])
-
-
-def _same_review(live: dict[int, Note], review: int) -> list[int]:
-    return [key for key, note in live.items() if review and note.review == review]
-
-
-def _rows(array: np.ndarray) -> list[bytes]:
-    """The bytes of each row of a matrix."""
-    rows: list[bytes] = (
-        np.ascontiguousarray(array).view(f"V{array.shape[1] * array.itemsize}").ravel().tolist()
-    )
-    return rows

@@ -38,8 +38,10 @@ class Recalled:
         serial = np.concatenate([part.serial for part in parts])
         return cls(History(*map(np.concatenate, columns)), serial)
 
-    def add_texts(self, model: Model, rows: list[int], notes: list[Note]) -> None:
-        """Add each note to its row, calibrated as the model would do it today."""
+    def add_texts(self, model: Model, earlier: list[tuple[int, Note]]) -> None:
+        """Add each note that has a text to its row, calibrated as the model would do it today."""
+        rows = [row for row, note in earlier if note.length]
+        notes = [note for _, note in earlier if note.length]
         if not notes:
             return
         scores = np.frombuffer(b"".join([note.scores for note in notes]), "<f2")
