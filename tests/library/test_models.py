@@ -112,3 +112,10 @@ def test_a_warning_is_a_sentence_where_nobody_has_set_up_logging(monkeypatch, ca
     monkeypatch.setattr(logging.root, "handlers", [])
     Enricher("reviews-fast", state=b"damaged")
     assert capsys.readouterr().err.startswith("library: The saved prior is set aside: ")
+
+
+@pytest.mark.parametrize("text", ["朝食がおいしかった。", "朝食がおいしかった。" * 100])
+def test_a_list_of_texts_is_explained_and_not_quoted(text):
+    with pytest.raises(KakiteError, match=r"data:0: .* give each text in a dict") as refusal:
+        kakite.voices([text])
+    assert "朝食" not in str(refusal.value)

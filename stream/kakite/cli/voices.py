@@ -1,6 +1,5 @@
 """`kakite voices`."""
 
-import gc
 import logging
 
 import kakite
@@ -22,7 +21,6 @@ def voices(settings: VoicesReportSettings) -> None:
 
     A bad record is named on standard error, the rest is counted, and the exit status is 1.
     """
-    gc.set_threshold(20_000)  # or a fifth of the time goes on collections that free nothing
     problems = Problems()
     given = keywords(settings, *ReportSettings.model_fields)
     found = kakite.voices(on_problem=problems.add, **given)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar
 
 from kakite.errors import KakiteError
 from kakite.files.header import Wanted
+from kakite.files.lines import STDIN
 from kakite.files.read import FileRow
 from kakite.records.python_values import plain_record
 from kakite.records.record import Record, Rejected, describe
@@ -48,7 +49,10 @@ def read_arguments(
     items = _items(data)
     first = next(items, _NOTHING)
     if isinstance(first, str | os.PathLike):
-        return kind.check({**given, "files": [first, *items]}), None
+        paths = [first, *items]
+        if first is not data:
+            _refuse_texts(paths)
+        return kind.check({**given, "files": paths}), None
     every = () if first is _NOTHING else chain([first], items)
     return kind.check(given), _numbered(map(_record, every))
 
@@ -78,6 +82,16 @@ def _items(data: object) -> Iterator[Any]:
     if is_table or isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise KakiteError(f"the data is of type {type(data).__name__}; give {_KINDS}")
     return iter(data)
+
+
+def _refuse_texts(paths: list[object]) -> None:
+    """What is no file may be someone's text, so it is named only by its place."""
+    for place, path in enumerate(paths):
+        if isinstance(path, str) and path != STDIN and not os.path.exists(path):  # noqa: PTH110
+            raise KakiteError(
+                f"data:{place}: there is no such file. Strings in a list are paths; "
+                "give each text in a dict, such as {'text': …}"
+            )
 
 
 def _record(item: object) -> Record | Rejected:

@@ -105,7 +105,9 @@ def _title(found: TermList) -> str:
 
 def _why_no_lists(settings: VoicesSettings) -> str:
     where = f" in a segment of {settings.min_size} writers" * bool(settings.by)
-    return f"No two periods have texts{where}." if settings.every else f"No texts{where}."
+    if settings.every:
+        return f"No two periods have Japanese texts{where}."
+    return f"No Japanese texts{where}."
 
 
 def _why_empty(found: TermList, settings: VoicesSettings) -> str:
