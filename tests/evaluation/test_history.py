@@ -69,3 +69,8 @@ def test_the_table_and_the_report_show_the_gain(evaluate, tmp_path):
     shown = " → ".join(f"{gain[side]['auc']['value']:.3f}" for side in ("without", "remembering"))
     assert shown in printed
     assert shown in report.read_text("utf-8")
+
+
+def test_times_that_cannot_be_read_are_noted(evaluate):
+    found = json.loads(evaluate(*REMEMBER[:-1], "gender", "--output-format", "json"))
+    assert "the field gender is no time (900 records)" in found["notes"][-1]

@@ -42,11 +42,12 @@ def evaluate_models(
         raise KakiteError("--model: two models need the same attributes and classes to be compared")
     fields = {name: paths for name, paths in first.asked.items() if paths and name != TEXT}
     corpus, notes = read_corpus(settings, first.model.attributes, "some", fields, records)
+    if settings.remember_writers:
+        corpus, on_times = in_time_order(corpus, settings)
+        notes += on_times
     note("\n".join(notes))
     if not any(labels.known.any() for labels in corpus.labels):
         raise KakiteError("no row has both a Japanese text and a label of the model's classes")
-    if settings.remember_writers:
-        corpus = in_time_order(corpus, settings)
     if settings.match_prior:
         known = {"prior": _as_prior(corpus)}
         pipelines = [Pipeline(each.settings.model_copy(update=known)) for each in pipelines]

@@ -11,6 +11,7 @@ from kakite.evaluation.outcomes import Outcomes
 from kakite.pipeline.pipeline import Pipeline
 from kakite.records.estimates import UNITS, Domain, Estimates, Mix
 from kakite.records.labels import UNKNOWN
+from kakite.records.unread import UnreadCounts
 from kakite.writers.remarks import UNDATED, Bylines
 from kakite.writers.settings import MemorySettings
 
@@ -70,11 +71,12 @@ def rehearse(pipeline: Pipeline, corpus: Corpus, declaring: float) -> Rehearsal:
     return Rehearsal(max(domains, key=domains.__getitem__, default=last_domain), attributes)
 
 
-def in_time_order(corpus: Corpus, settings: MemorySettings) -> Corpus:
-    """A row with no time stays after the row before it."""
-    times = np.array(Bylines.read(corpus.records, settings, None).time)
+def in_time_order(corpus: Corpus, settings: MemorySettings) -> tuple[Corpus, list[str]]:
+    """With notes on the times that were not read. A row with none stays after the row before it."""
+    bylines = Bylines.read(corpus.records, settings, None)
+    times, notes = np.array(bylines.time), UnreadCounts(bylines.unread).news(final=True)
     last_dated = np.maximum.accumulate(np.arange(len(times)) * (times != UNDATED))
-    return corpus.take(times[last_dated].argsort(kind="stable"))
+    return corpus.take(times[last_dated].argsort(kind="stable")), list(notes)
 
 
 def _stream(
