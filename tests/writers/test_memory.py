@@ -93,6 +93,35 @@ def test_another_version_of_a_text_counts_once_and_is_no_evidence_for_itself(rec
     assert history.evidence[2].tolist() == second_alone.tolist()
 
 
+def test_an_edit_of_a_review_that_is_not_remembered_replaces_no_other(recall):
+    edit = Revision(record("a", 2, id="r2"))
+    assert recall(record("a", 1, id="r1"), edit, record("a", 3)).texts.tolist() == [0, 1, 2]
+
+
+def test_repeats_do_not_make_a_crowd(recall):
+    repeats = [record("a", 1)] * 2 * CROWD
+    assert recall(*repeats, record("a", 2)).texts[-1] == 1
+
+
+def test_repeated_labels_with_no_text_push_no_text_out(recall):
+    blanks = [record("a", "", gender="f")] * DEPTH
+    assert recall(record("a", 1), *blanks, record("a", 2)).texts[-1] == 1
+
+
+def test_the_latest_label_is_by_time_and_not_by_arrival(recall):
+    history = recall(record("a", 1, 9, age=30), record("a", 2, 1, age=29), record("a", 3, 10))
+    assert (history.declared[-1, 1], history.days[-1, 1]) == (2, 1)
+
+
+def test_a_text_or_a_review_id_cannot_be_looked_up_without_the_key(pipeline):
+    remarks = pipeline.score(pipeline.read([record("a", 1, id=7), record("b", 1, id=7)])).remarks
+    notes = []
+    for key in b"one", b"another":
+        (memory := Memory(pipeline.model, DAYS, key)).observe(remarks)
+        notes += map(memory.notes.get, (1, 2))
+    assert len({note.sketch for note in notes}) == len({note.review for note in notes}) == 4
+
+
 def test_an_edit_that_empties_a_review_takes_back_its_evidence(recall):
     assert recall(record("a", 1, id=7), record("a", "", id=7), record("a", 2)).texts[-1] == 0
 
