@@ -170,7 +170,7 @@ def in_python() -> dict[str, Case]:
 def million(corpora: Path, scratch: Path) -> None:
     """Each text is the halves of two comments, so that few are copies."""
     texts, rng = _texts(corpora, "economy"), random.Random(0)
-    seeds = kakite.Enricher().enrich_many(made_up(texts[:20_000]))
+    seeds = kakite.Enricher(prior="fixed").enrich_many(made_up(texts[:20_000]))
 
     def record(seed: Row) -> bytes:
         one, other = rng.choices(texts, k=2)

@@ -1,5 +1,6 @@
 """Helper processes, for work that one core is too slow for."""
 
+import gc
 import os
 import signal
 from concurrent.futures import ProcessPoolExecutor
@@ -9,7 +10,12 @@ from threading import Thread
 
 def process_pool(jobs: int) -> ProcessPoolExecutor:
     """A process starts only when there is work for it."""
-    return ProcessPoolExecutor(jobs, get_context("spawn"), _live_with_parent)
+    return ProcessPoolExecutor(jobs, get_context("spawn"), _start, gc.get_threshold())
+
+
+def _start(*threshold: int) -> None:
+    gc.set_threshold(*threshold)  # the parent's, since Python's own can cost a fifth of the time
+    _live_with_parent()
 
 
 def _live_with_parent() -> None:

@@ -9,18 +9,19 @@ import numpy as np
 
 from kakite.arrays import Ints
 from kakite.audiences.voices.copies import Signatures, signatures_of
+from kakite.audiences.voices.vocabulary import Used
 from kakite.text.contacts import without_contacts
 from kakite.text.normalise import normalise
-from kakite.text.terms import Term, terms_in
+from kakite.text.terms import terms_in
 
 
 class Said(NamedTuple):
-    """A text's `keys` end at its place in `stops`. `uses` counts the texts that have each term."""
+    """A text's `keys` end at its place in `stops`."""
 
     wording: list[str]
     keys: Ints
     stops: Ints
-    uses: Counter[Term]
+    uses: list[Used]
     signatures: Signatures
 
 
@@ -30,5 +31,5 @@ def said_in(texts: Iterable[str]) -> Said:
     keys = [sorted({term.key for term in each}) for each in terms]
     stops = np.cumsum([0, *map(len, keys)], dtype=np.int32)
     columns = np.fromiter(chain.from_iterable(keys), np.int32, stops[-1])
-    uses = Counter(chain.from_iterable(terms))
+    uses = [(*term, count) for term, count in Counter(chain.from_iterable(terms)).items()]
     return Said(wording, columns, stops, uses, signatures_of(wording))

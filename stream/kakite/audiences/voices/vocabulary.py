@@ -1,10 +1,11 @@
 """How terms are spelt. Texts keep only the keys of their terms, so no count depends on this."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from kakite.text.terms import Term
+# The fields of a `Term`, and how many texts have it. A plain tuple is far quicker to pickle.
+Used = tuple[int, str, bool, tuple[str, ...], int]
 
 MAX_TERMS = 300_000
 # So large a part of a noun's uses, as the subject or object of something, makes it a subject.
@@ -34,14 +35,14 @@ class Vocabulary:
     def __init__(self) -> None:
         self.known: dict[int, Known] = {}
 
-    def add(self, terms: Mapping[Term, int]) -> None:
-        for term, uses in terms.items():
-            if (known := self.known.get(term.key)) is None:
-                known = self.known[term.key] = Known(term.words, {})
-            known.words = term.words
+    def add(self, terms: Iterable[Used]) -> None:
+        for key, spelling, as_subject, words, uses in terms:
+            if (known := self.known.get(key)) is None:
+                known = self.known[key] = Known(words, {})
+            known.words = words
             known.uses += uses
-            known.as_subject += uses * term.as_subject
-            known.spellings[term.spelling] = known.spellings.get(term.spelling, 0) + uses
+            known.as_subject += uses * as_subject
+            known.spellings[spelling] = known.spellings.get(spelling, 0) + uses
         if len(self.known) > MAX_TERMS:
             by_use = sorted(self.known.items(), key=lambda item: item[1].uses)
             self.known = dict(by_use[-MAX_TERMS // 2 :])
