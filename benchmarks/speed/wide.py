@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -26,8 +26,9 @@ from benchmarks.speed.measure import KAKITE, peak_mb, running
 from benchmarks.speed.offline import write_lines
 from benchmarks.speed.topics import Topic
 
-# Each input's corpus and size. The first is too small to cost more than starting does.
-INPUTS = {"reviews": ("hotels", 10), "comments": ("economy", 30_000), "chats": ("chat", 4000)}
+SMALL = 10  # too few records to cost more than starting does
+# Each input's corpus and size.
+INPUTS = {"reviews": ("hotels", SMALL), "comments": ("economy", 30_000), "chats": ("chat", 4000)}
 
 CONTEXT = "--label-field gender=gender --context-field plan --context-field rating"
 WRITERS = "--writer-field writer --time-field time --remember-writers 365"
@@ -53,6 +54,8 @@ COMMANDS = {
     "`voices`": f"voices out.jsonl {AUDIENCE}",
     "`voices` by month": "voices out.jsonl --time-field time --every month",
 }
+# These read a large input several times, or the cost of its records would be lost in starting.
+LAPS = dict.fromkeys(("`shares`, JSON", "`shares`, counting writers", "`shares` from CSV"), 6)
 # The form of the values, and the flags.
 SERVICES = {
     "`run`, JSON": ("json", ""),
@@ -77,6 +80,7 @@ class Cost:
     cpu_seconds: float
     seconds: float
     peak_mb: float = 0
+    laps: int = 1
 
 
 Case = Callable[[Input], Cost]
@@ -106,7 +110,7 @@ def compare(cases: dict[str, Case], given: Sequence[Input]) -> None:
     for name, case in cases.items():
         fixed, costs = case(small).cpu_seconds, [case(each) for each in large]
         micros = [
-            (cost.cpu_seconds - fixed) / (len(each.rows) - len(small.rows)) * 1e6
+            (cost.cpu_seconds - fixed) / (cost.laps * len(each.rows) - SMALL) * 1e6
             for cost, each in zip(costs, large, strict=True)
         ]
         yardstick = yardstick or micros
@@ -116,10 +120,12 @@ def compare(cases: dict[str, Case], given: Sequence[Input]) -> None:
 
 
 def on_files() -> dict[str, Case]:
-    def case(words: str, given: Input) -> Cost:
-        return to_exit([KAKITE, *words.split()], given.folder)
+    def case(name: str, given: Input) -> Cost:
+        command, file, *flags = COMMANDS[name].split()
+        laps = 1 if len(given.rows) == SMALL else LAPS.get(name, 1)
+        return replace(to_exit([KAKITE, command, *[file] * laps, *flags], given.folder), laps=laps)
 
-    return {name: partial(case, words) for name, words in COMMANDS.items()}
+    return {name: partial(case, name) for name in COMMANDS}
 
 
 def on_kafka(servers: str, registry_url: str) -> dict[str, Case]:
@@ -149,7 +155,7 @@ def in_python() -> dict[str, Case]:
 
     def case(call: Callable[[Any], object], argument: Callable[[Input], Any], given: Input) -> Cost:
         # A small call is repeated, since the first pays for imports.
-        made, repeats = argument(given), 9 if len(given.rows) < 100 else 1
+        made, repeats = argument(given), 9 if len(given.rows) == SMALL else 1
         costs = [_in_process(partial(call, made)) for _ in range(repeats)]
         return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
