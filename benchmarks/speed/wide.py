@@ -212,7 +212,7 @@ def commands(corpora: Path, scratch: Path) -> None:
 
 
 def to_exit(command: Sequence[object], folder: Path | None = None) -> Cost:
-    """The command must succeed. Its CPU time includes its helpers', but its memory does not."""
+    """The command must succeed. Its CPU time includes its children's, but its memory does not."""
     before, peak = os.times(), 0.0
     with TemporaryFile() as errors, running(command, cwd=folder, stderr=errors) as process:
         while process.poll() is None:

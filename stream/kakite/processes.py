@@ -1,4 +1,4 @@
-"""Helper processes, for work that one core is too slow for."""
+"""Child processes, for work that one core is too slow for."""
 
 import gc
 import os
