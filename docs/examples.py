@@ -33,6 +33,7 @@ _RUNNERS = {
 }
 # A lone digit is a version or a rank more often than a rounded figure.
 _FIGURE = re.compile(r"\d+\.\d+|\d\d+")
+_CHECKSUM = re.compile(r"(?<=[a-z]-)[0-9a-f]{8}\b")
 _reviews = cache(as_json_lines)
 
 
@@ -72,7 +73,8 @@ def true_contents(page: Path, folder: Path) -> Iterator[tuple[Token, str]]:
 
 
 def alike(shown: str, printed: str) -> bool:
-    """Equal but for spacing, and for the last digit of a figure, which depends on the CPU."""
+    """Equal but for spacing, and what the CPU changes: a figure's last digit, and a model's id."""
+    shown, printed = (_CHECKSUM.sub("", text) for text in (shown, printed))
     if _FIGURE.sub("#", shown).split() != _FIGURE.sub("#", printed).split():
         return False
     figures = (map(Decimal, _FIGURE.findall(text)) for text in (shown, printed))

@@ -54,6 +54,8 @@ def test_a_wrong_example_is_caught(markdown, tmp_path):
         ("p  0.8014", "p 0.8015", True),
         ("0.8", "0.7999", True),
         ("79 (71–87)", "80 (71–87)", True),
+        ("hotels-afc387a5,", "hotels-d0ff3237,", True),
+        ("hotels-afc387a5,", "guests-afc387a5,", False),
         ("0.8014", "0.8016", False),
         ("0.8014", "0.8114", False),
         ("0.8", "0.7001", False),
@@ -62,7 +64,7 @@ def test_a_wrong_example_is_caught(markdown, tmp_path):
         ("0.5", "0.5 0.5", False),
     ],
 )
-def test_only_the_last_digit_of_a_figure_may_differ(shown, printed, same):
+def test_only_a_last_digit_or_a_checksum_may_differ(shown, printed, same):
     assert alike(shown, printed) == same
 
 
