@@ -7,9 +7,10 @@ from click.testing import CliRunner
 
 from benchmarks.traffic import Sent
 from kakite.audiences.read.source import read_entries
-from kakite.audiences.settings import TallySettings
 from kakite.cli.main import main
 from kakite.dashboard.board import Board
+from kakite.dashboard.question import Question
+from kakite.dashboard.settings import DashboardSettings
 from tests.audiences.world import lines, numbers, writers
 from tests.broker import PASSWORD
 from tests.kafka.test_clients import NEEDED, grant
@@ -46,10 +47,10 @@ def test_the_answer_is_the_same_before_and_after_compaction(deployment, client):
     assert (before["records"], len(client.read(deployment.input))) == (50, 90)
 
     servers = deployment.defaults.bootstrap_servers
-    board = Board(settings := TallySettings(bootstrap_servers=servers, topic=deployment.input))
+    board = Board(settings := DashboardSettings(bootstrap_servers=servers, topic=deployment.input))
     for entries in read_entries(settings):
         board.add(entries)
-    assert board.view(None, None, None)["whole"]["records"] == 50
+    assert board.view(Question())["whole"]["records"] == 50
 
     def compacted():
         # Only a closed segment is compacted, and only a write closes one.

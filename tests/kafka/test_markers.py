@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 
 import pytest
@@ -21,7 +22,9 @@ EAGER = {
 
 def abort_before_writing(settings):
     """What a dropped worker leaves behind: a marker with no records, which Kafka keeps, emptied."""
-    state = {TopicPartition(settings.state, 0): [(None, b"kakite/zombie", b"", [])]}
+    state = {
+        TopicPartition(settings.state, 0): [(int(time.time() * 1000), b"kakite/zombie", b"", [])]
+    }
     offsets = {TopicPartition(settings.input_topic[0], 0): OffsetAndMetadata(0, "", -1)}
     dropped = ConsumerGroupMetadata(settings.group, 1, "dropped-member")
     with closing(Transactions(open_producer(settings, settings.group))) as zombie:
