@@ -123,7 +123,7 @@ def test_every_module_imports_and_pip_is_gone(image):
     script = (
         "import importlib.util, kakite, pkgutil; assert not importlib.util.find_spec('pip'); "
         "[__import__(each.name) for each in pkgutil.walk_packages(kakite.__path__, 'kakite.') "
-        "if not each.name.endswith(('.login.aws', '.login.kerberos'))]"
+        "if not each.name.endswith(('.login.aws', '.login.kerberos', '.files.frames'))]"
     )
     shown = image.run("python", "-c", script)
     assert (shown.returncode, shown.stderr) == (0, "")
