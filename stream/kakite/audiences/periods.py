@@ -3,6 +3,9 @@
 from datetime import date
 from functools import lru_cache
 
+import numpy as np
+
+from kakite.arrays import Ints
 from kakite.audiences.layout import UNDATED
 from kakite.audiences.settings import Every
 from kakite.records.times import Moment
@@ -39,3 +42,9 @@ def name_of(start: int, every: Every | None) -> str | None:
     if every == "quarter":
         return f"{when.year:04}-Q{(when.month + 2) // 3}"
     return when.isoformat()[: 4 if every == "year" else 7 if every == "month" else 10]
+
+
+def starts_of(days: Ints, every: Every) -> Ints:
+    """`start_of` for each day."""
+    distinct, places = np.unique(days, return_inverse=True)
+    return np.array([start_of(day, every) for day in distinct.tolist()])[places]

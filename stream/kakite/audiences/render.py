@@ -22,11 +22,11 @@ FORMAT_VERSION = 1
 
 Cell = str | int | float | None
 
-_ENDS = {"": "value", "_low": "low", "_high": "high"}
-_FIGURES = [f"{kind}{end}" for kind in ("share", "gap", "mean") for end in _ENDS]
+ENDS = ("", "_low", "_high")  # of the names of a figure's columns
+_FIGURES = [f"{kind}{end}" for kind in ("share", "gap", "mean") for end in ENDS]
 _COLUMNS = [
     *("period", "attribute", "class", "records", "known", "declared", "status", *_FIGURES),
-    *("mark", "mean_mark", *(f"mean_age{end}" for end in _ENDS)),
+    *("mark", "mean_mark", *(f"mean_age{end}" for end in ENDS)),
 ]
 _SIGNS = {"above": " ▲", "below": " ▼", None: ""}
 
@@ -43,7 +43,7 @@ def as_csv(groups: Sequence[Group], by: Sequence[str]) -> str:
 def rows(groups: Sequence[Group], by: Sequence[str]) -> tuple[list[str], list[list[Cell]]]:
     """A header, and a row for each class, audience and comparison of each group."""
     fields = [x for group in groups[:1] for x in next(_lines(group))[3].get("means", ())]
-    columns = [*_COLUMNS, *(f"mean:{x}{end}" for x in fields for end in (*_ENDS, "_mark"))]
+    columns = [*_COLUMNS, *(f"mean:{x}{end}" for x in fields for end in (*ENDS, "_mark"))]
     body: list[list[Cell]] = []
     for group in groups:
         start = [*group["by"].values(), group.get("period")]
@@ -51,12 +51,17 @@ def rows(groups: Sequence[Group], by: Sequence[str]) -> tuple[list[str], list[li
             row: list[Cell] = [*start, attribute, name, group["records"]]
             row += size.get("known"), size.get("declared"), size.get("status")
             for kind in ("share", "gap", "mean"):
-                row += _ends(figures.get(kind))
-            row += figures.get("mark"), figures.get("mean_mark"), *_ends(size.get("mean_age"))
+                row += ends(figures.get(kind))
+            row += figures.get("mark"), figures.get("mean_mark"), *ends(size.get("mean_age"))
             for field in fields:
-                row += *_ends(figures["means"][field]), figures.get("mean_marks", {}).get(field)
+                row += *ends(figures["means"][field]), figures.get("mean_marks", {}).get(field)
             body.append(row)
-    return [*(f"by_{path}" if path in columns else path for path in by), *columns], body
+    return header_of(by, columns), body
+
+
+def header_of(by: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """A field that is named like one of the `columns` is set apart from it."""
+    return [*(f"by_{path}" if path in columns else path for path in by), *columns]
 
 
 def _lines(group: Group) -> Iterator[tuple[str, str, Mapping[str, Any], Mapping[str, Any]]]:
@@ -70,8 +75,8 @@ def _lines(group: Group) -> Iterator[tuple[str, str, Mapping[str, Any], Mapping[
         yield "comparison", f"{each['first']} vs {each['second']}", {}, each
 
 
-def _ends(figure: Figure | None) -> list[Cell]:
-    return [figure["value"], figure["low"], figure["high"]] if figure else [None] * len(_ENDS)
+def ends(figure: Figure | None) -> list[Cell]:
+    return [figure["value"], figure["low"], figure["high"]] if figure else [None] * len(ENDS)
 
 
 def as_table(

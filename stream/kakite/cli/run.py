@@ -34,9 +34,8 @@ def run(settings: RunSettings) -> None:
         return
 
     worker = Worker(settings, pipeline)
-    # A batch is thousands of small objects in no cycle, and the model is there for good.
+    # The model is there for good, so no collection need search it.
     gc.freeze()
-    gc.set_threshold(20_000)
 
     received: list[int] = []
 

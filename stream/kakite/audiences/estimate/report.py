@@ -14,7 +14,7 @@ from kakite.audiences.estimate.result import Group
 from kakite.audiences.estimate.sample import Sample
 from kakite.audiences.estimate.selection import Selection
 from kakite.audiences.layout import MOST_CELLS, Layout
-from kakite.audiences.periods import name_of, start_of
+from kakite.audiences.periods import name_of, starts_of
 from kakite.audiences.read.rows import Segment
 from kakite.audiences.settings import Every, TallySettings
 from kakite.audiences.specs import read_audiences
@@ -75,8 +75,7 @@ class Report:
         """Each segment's periods in order; or `only` one's, and of those the `last` few."""
         numbers = [at for at, name in self._names.items() if only in (None, name)]
         rows = np.isin(self._segment, numbers)
-        days, places = np.unique(self.counted.day[rows], return_inverse=True)
-        starts = np.array([start_of(day, every) for day in days.tolist()])[places]
+        starts = starts_of(self.counted.day[rows], every)
         size = starts.max() + 1
         keys, members = np.unique(self._segment[rows] * size + starts, return_inverse=True)
         segment, start = np.divmod(keys, size)

@@ -8,14 +8,15 @@ from itertools import islice, pairwise
 import numpy as np
 
 from kakite.arrays import Floats, Ints, Mask
+from kakite.audiences.estimate.result import Figure
 from kakite.audiences.layout import UNDATED
-from kakite.audiences.periods import name_of, start_of
+from kakite.audiences.periods import name_of, starts_of
 from kakite.audiences.settings import Every
 from kakite.audiences.specs import Audience
 from kakite.audiences.voices.examples import TELLING, examples_of
 from kakite.audiences.voices.mentions import Mentions, Scope, Texts
 from kakite.audiences.voices.rates import Side, contrast
-from kakite.audiences.voices.result import Figure, ListedTerm, TermList
+from kakite.audiences.voices.result import ListedTerm, TermList
 from kakite.audiences.voices.sample import Sample
 
 _DIGITS = 4  # significant
@@ -44,7 +45,7 @@ def rising(
 
 def in_pairs_of_periods(texts: Texts, every: Every, last: int = 0) -> Iterator[Texts]:
     """The texts of each period together with those of the last before it that has any."""
-    starts = _starts(texts, every)
+    starts = starts_of(texts.rows["day"], every)
     periods = [places for places in grouped(starts) if starts[places[0]] != UNDATED]
     for pair in list(pairwise(periods))[-last:]:
         yield texts[np.sort(np.concatenate(pair))]
@@ -83,7 +84,7 @@ class Question:
         """The texts are those of two periods."""
         found = self._withheld(audience, None)
         if self.texts:
-            starts, side = _starts(self.texts, every), self._side(audience)
+            starts, side = starts_of(self.texts.rows["day"], every), self._side(audience)
             found["previous"] = name_of(int(starts.min()), every)
             found["period"] = name_of(int(starts.max()), every)
             later, told = starts == starts.max(), [side, side.rest()] if audience else []
@@ -154,11 +155,6 @@ class Question:
             if not sample.is_piece(term):
                 shown.append(words)
                 yield term
-
-
-def _starts(texts: Texts, every: Every) -> Ints:
-    days, places = np.unique(texts.rows["day"], return_inverse=True)
-    return np.array([start_of(day, every) for day in days.tolist()])[places]
 
 
 def _figure(numbers: Floats) -> Figure:

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse, special
 
 from kakite.arrays import Floats, Mask
+from kakite.audiences.estimate.figures import Z
 from kakite.audiences.layout import Layout, StructuredArray
 from kakite.audiences.specs import Audience
 
-Z = 1.645  # of a 90% interval
 # How far the model is typically off, in log-odds, about the writers who use one term.
 MODEL_ERROR = 0.25
 # How far terms are assumed to lean before their uses are counted, in log-odds.

@@ -5,7 +5,9 @@ from textwrap import fill
 
 import orjson
 
-from kakite.audiences.voices.result import Figure, TermList
+from kakite.audiences.estimate.result import Figure
+from kakite.audiences.render import ENDS, ends, header_of
+from kakite.audiences.voices.result import TermList
 from kakite.audiences.voices.sample import FEWEST_WRITERS
 from kakite.audiences.voices.settings import VoicesSettings
 from kakite.columns import align, printable
@@ -29,9 +31,8 @@ _EXAMPLES = (
 _WIDTH = 100
 _HEADING = ("period", "previous", "audience", "versus", "status", "texts", "declared")
 _FIGURES = ("rate", "versus_rate", "ratio")
-_ENDS = {"": "value", "_low": "low", "_high": "high"}
 _OF_TERM = ("term", "kind", "writers", "clear")
-_COLUMNS = [*_HEADING, *_OF_TERM, *(name + end for name in _FIGURES for end in _ENDS)]
+_COLUMNS = [*_HEADING, *_OF_TERM, *(name + end for name in _FIGURES for end in ENDS)]
 
 
 def notes(lists: Sequence[TermList], settings: VoicesSettings) -> list[str]:
@@ -58,17 +59,15 @@ def rows(lists: Sequence[TermList], by: Sequence[str]) -> tuple[list[str], list[
             *(found["by"].get(path) for path in by),
             *map(found.get, _HEADING),
             *map(term.get, _OF_TERM),
-            *(
-                figure.get(end)
-                for figure in (term["rate"], term["versus_rate"], term["ratio"])
-                for end in _ENDS.values()
-            ),
+            *ends(term["rate"]),
+            *ends(term["versus_rate"]),
+            *ends(term["ratio"]),
             *[*term.get("examples", ()), *[None] * examples][:examples],
         ]
         for found in lists
         for term in found["terms"]
     ]
-    return [*(f"by_{path}" if path in columns else path for path in by), *columns], table
+    return header_of(by, columns), table
 
 
 def as_csv(lists: Sequence[TermList], by: Sequence[str]) -> str:

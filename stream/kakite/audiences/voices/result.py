@@ -2,13 +2,9 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from kakite.audiences.estimate.result import Figure
+
 Status = Literal["ok", "withheld", "no_terms"]
-
-
-class Figure(TypedDict):
-    value: float
-    low: float
-    high: float
 
 
 class ListedTerm(TypedDict):
